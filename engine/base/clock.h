@@ -1,0 +1,43 @@
+/*
+ * clock.h - time sources. Any thread may call.
+ */
+#pragma once
+
+#include <stdint.h>
+#include <time.h>
+
+#define PX_NANOSECONDS_PER_SECOND INT64_C(1000000000)
+
+static inline int64_t
+px_clock_read(clockid_t clock)
+{
+    struct timespec now;
+
+    clock_gettime(clock, &now);
+    return now.tv_sec * PX_NANOSECONDS_PER_SECOND + now.tv_nsec;
+}
+
+/* Monotonic nanoseconds. */
+static inline int64_t
+px_clock_now(void)
+{
+    return px_clock_read(CLOCK_MONOTONIC);
+}
+
+/* Nanoseconds of CPU that the calling thread has used. A system call: not for inner loops. */
+static inline int64_t
+px_clock_thread_cpu(void)
+{
+    return px_clock_read(CLOCK_THREAD_CPUTIME_ID);
+}
+
+/* The cheapest steady counter. Its unit is found by comparing an interval with px_clock_now(). */
+static inline int64_t
+px_clock_ticks(void)
+{
+#if defined(__x86_64__)
+    return (int64_t)__builtin_ia32_rdtsc();
+#else
+    return px_clock_now();
+#endif
+}

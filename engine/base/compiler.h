@@ -1,0 +1,20 @@
+/*
+ * compiler.h - the compiler extensions that the engine relies on, each under one name.
+ */
+#pragma once
+
+__extension__ typedef __int128 PxInt128;
+__extension__ typedef unsigned __int128 PxUint128;
+
+/* A loop body that its callers specialise by passing constants. */
+#define PX_INLINE static inline __attribute__((always_inline))
+
+/*
+ * A loop over a vector, compiled once per instruction set and chosen when the program loads.
+ * That choice runs before a sanitizer's runtime is ready, so sanitized builds do without.
+ */
+#if defined(__x86_64__) && !defined(__clang__) && !defined(PX_SANITIZED)
+#define PX_KERNEL __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
+#else
+#define PX_KERNEL
+#endif

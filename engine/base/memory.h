@@ -1,0 +1,48 @@
+/*
+ * memory.h - accounted memory for everything that grows with the input.
+ *
+ * A block belongs to a PxAccount. Clearing the account frees what is left in it, so operators
+ * need no clean-up code and a failed statement cannot leak. An account's bytes also count in
+ * its parent's, and all bytes count against one limit for the process. A NULL account is the
+ * process itself: its blocks must be freed one by one.
+ *
+ * px_allocate      for sizes that a batch bounds. It always returns memory. Past the limit it
+ *                  marks the account exhausted, and the statement stops at its next batch.
+ * px_try_allocate  for any size. Past the limit it marks the account and returns NULL.
+ *
+ * Any thread may allocate and free. Clearing needs the account to be otherwise idle.
+ */
+#pragma once
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct PxAccount {
+    struct PxAccount *parent;
+    _Atomic int64_t used;
+    _Atomic int64_t peak;
+    atomic_bool exhausted; /* set in the ancestors too */
+    pthread_mutex_t lock;
+    struct PxBlock *blocks;
+} PxAccount;
+
+void px_account_init(PxAccount *account, PxAccount *parent);
+
+/* Frees the account's own blocks, not its children's. The account stays usable. */
+void px_account_clear(PxAccount *account);
+
+/* The bytes are not zeroed. They are aligned for any type. */
+void *px_allocate(PxAccount *account, size_t size) __attribute__((returns_nonnull));
+void *px_try_allocate(PxAccount *account, size_t size);
+void *px_try_allocate_zeroed(PxAccount *account, size_t size);
+
+/* Accepts NULL. */
+void px_free(void *memory);
+
+/* The limit starts at 80% of what the machine, its cgroup and RLIMIT_AS allow. */
+int64_t px_memory_limit(void);
+void px_memory_set_limit(int64_t bytes);
+int64_t px_memory_used(void);

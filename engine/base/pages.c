@@ -1,0 +1,255 @@
+/*
+ * Small blocks come from malloc. Medium ones are carved, by size class, from slabs of one huge
+ * page. Large ones are runs of huge pages. Free runs are kept in address order and joined with
+ * their neighbours, so memory freed in one shape serves the next request in another.
+ */
+#include "base/pages.h"
+
+#include <glib.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+#define HUGE_PAGE ((size_t)2 << 20)
+#define SLAB_HEADER ((size_t)64)
+#define LARGEST_MEDIUM ((size_t)896 << 10)
+#define CLASS_COUNT 96
+
+/* Sanitizers watch malloc's blocks only. */
+#ifdef PX_SANITIZED
+#define LARGEST_SMALL SIZE_MAX
+#else
+#define LARGEST_SMALL ((size_t)8 << 10)
+#endif
+
+typedef struct Run {
+    struct Run *next;
+    size_t size;
+} Run;
+
+typedef struct Slab {
+    struct Slab *next; /* among its class's slabs that have room */
+    struct Slab *previous;
+    void *free_blocks;
+    size_t carved; /* offset of the first byte never handed out */
+    size_t live;
+} Slab;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static Run *free_runs;
+static Slab *open_slabs[CLASS_COUNT];
+static atomic_size_t kept_bytes;
+
+static void *
+map_run(size_t size)
+{
+    char *mapped =
+        mmap(NULL, size + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+    if (mapped == MAP_FAILED)
+        return NULL;
+    size_t lead = -(uintptr_t)mapped & (HUGE_PAGE - 1);
+    if (lead > 0)
+        munmap(mapped, lead);
+    munmap(mapped + lead + size, HUGE_PAGE - lead);
+    madvise(mapped + lead, size, MADV_HUGEPAGE);
+    return mapped + lead;
+}
+
+static void
+unmap_runs_beyond(size_t bytes)
+{
+    while (free_runs != NULL && kept_bytes > bytes) {
+        Run *run = free_runs;
+
+        free_runs = run->next;
+        kept_bytes -= run->size;
+        munmap(run, run->size);
+    }
+}
+
+static void *
+take_run(size_t size)
+{
+    Run **best = NULL;
+
+    for (Run **link = &free_runs; *link != NULL; link = &(*link)->next) {
+        if ((*link)->size >= size && (best == NULL || (*link)->size < (*best)->size))
+            best = link;
+        if (best != NULL && (*best)->size == size)
+            break;
+    }
+    if (best == NULL) {
+        void *fresh = map_run(size);
+
+        if (fresh != NULL)
+            return fresh;
+        unmap_runs_beyond(0);
+        return map_run(size);
+    }
+    Run *run = *best;
+    run->size -= size;
+    kept_bytes -= size;
+    if (run->size == 0)
+        *best = run->next;
+    return (char *)run + run->size;
+}
+
+static void
+join_with_next(Run *run)
+{
+    if ((char *)run + run->size != (char *)run->next)
+        return;
+    run->size += run->next->size;
+    run->next = run->next->next;
+}
+
+static void
+give_run(void *block, size_t size)
+{
+    Run *run = block;
+    Run *before = NULL;
+    Run **link = &free_runs;
+
+    while (*link != NULL && (uintptr_t)*link < (uintptr_t)run) {
+        before = *link;
+        link = &before->next;
+    }
+    run->size = size;
+    run->next = *link;
+    *link = run;
+    kept_bytes += size;
+    join_with_next(run);
+    if (before != NULL)
+        join_with_next(before);
+}
+
+/* Four classes per doubling. Rounds *size up to its class. */
+static size_t
+size_class(size_t *size)
+{
+    unsigned shift = g_bit_storage(*size - 1) - 3;
+    size_t steps = ((*size - 1) >> shift) + 1;
+
+    *size = steps << shift;
+    return (size_t)shift * 4 + steps - 5;
+}
+
+static bool
+slab_is_full(const Slab *slab, size_t size)
+{
+    return slab->free_blocks == NULL && slab->carved + size > HUGE_PAGE;
+}
+
+static void
+open_slab(Slab *slab, size_t class)
+{
+    slab->previous = NULL;
+    slab->next = open_slabs[class];
+    if (slab->next != NULL)
+        slab->next->previous = slab;
+    open_slabs[class] = slab;
+}
+
+static void
+close_slab(Slab *slab, size_t class)
+{
+    if (slab->next != NULL)
+        slab->next->previous = slab->previous;
+    if (slab->previous != NULL)
+        slab->previous->next = slab->next;
+    else
+        open_slabs[class] = slab->next;
+}
+
+static void *
+take_medium(size_t *size)
+{
+    size_t class = size_class(size);
+    Slab *slab = open_slabs[class];
+
+    if (slab == NULL) {
+        slab = take_run(HUGE_PAGE);
+        if (slab == NULL)
+            return NULL;
+        *slab = (Slab){ .carved = SLAB_HEADER };
+        open_slab(slab, class);
+    }
+    void *block = slab->free_blocks;
+    if (block != NULL) {
+        slab->free_blocks = *(void **)block;
+    } else {
+        block = (char *)slab + slab->carved;
+        slab->carved += *size;
+    }
+    slab->live++;
+    if (slab_is_full(slab, *size))
+        close_slab(slab, class);
+    return block;
+}
+
+static void
+give_medium(void *block, size_t size)
+{
+    size_t class = size_class(&size);
+    Slab *slab = (Slab *)((uintptr_t)block & ~(HUGE_PAGE - 1));
+
+    if (slab_is_full(slab, size))
+        open_slab(slab, class);
+    *(void **)block = slab->free_blocks;
+    slab->free_blocks = block;
+    if (--slab->live == 0) {
+        close_slab(slab, class);
+        give_run(slab, HUGE_PAGE);
+    }
+}
+
+void *
+px_pages_take(size_t *size)
+{
+    void *block;
+
+    if (*size <= LARGEST_SMALL)
+        return malloc(*size);
+    pthread_mutex_lock(&lock);
+    if (*size <= LARGEST_MEDIUM) {
+        block = take_medium(size);
+    } else {
+        *size = (*size + HUGE_PAGE - 1) & ~(HUGE_PAGE - 1);
+        block = take_run(*size);
+    }
+    pthread_mutex_unlock(&lock);
+    return block;
+}
+
+void
+px_pages_give(void *block, size_t size)
+{
+    if (size <= LARGEST_SMALL) {
+        free(block);
+        return;
+    }
+    pthread_mutex_lock(&lock);
+    if (size <= LARGEST_MEDIUM)
+        give_medium(block, size);
+    else
+        give_run(block, size);
+    pthread_mutex_unlock(&lock);
+}
+
+void
+px_pages_trim(size_t bytes)
+{
+    pthread_mutex_lock(&lock);
+    unmap_runs_beyond(bytes);
+    pthread_mutex_unlock(&lock);
+}
+
+size_t
+px_pages_kept(void)
+{
+    return atomic_load_explicit(&kept_bytes, memory_order_relaxed);
+}
