@@ -1,0 +1,230 @@
+/*
+ * ast.h - the syntax tree of statements. ast_query.h has the rules that all of the tree follows.
+ *
+ * Schema prefixes, and storage and logging clauses, are accepted and leave no trace.
+ */
+#pragma once
+
+#include "sql/ast_query.h"
+
+/* A degree of parallelism in DDL or ALTER SESSION. NOPARALLEL is 1. */
+enum {
+    PX_AST_DEGREE_UNSET = 0,
+    PX_AST_DEGREE_DEFAULT = -1, /* PARALLEL with no number */
+};
+
+/* `column = value`, or `(columns) = subquery` */
+typedef struct {
+    PxList columns; /* PxAstName */
+    PxAstExpression *value;
+} PxAstAssignment;
+
+/* INSERT, UPDATE, DELETE and MERGE. */
+typedef struct {
+    PxList hints;      /* PxAstHint */
+    PxAstFrom *target; /* a TABLE */
+
+    PxList columns;    /* INSERT, MERGE: PxAstName */
+    PxList rows;       /* INSERT: a ROW expression for each VALUES list. MERGE: at most one */
+    PxAstQuery *query; /* INSERT ... SELECT */
+
+    PxList assignments;     /* UPDATE, MERGE: PxAstAssignment */
+    PxAstExpression *where; /* UPDATE, DELETE, and the UPDATE of a MERGE */
+
+    PxAstFrom *source; /* MERGE */
+    PxAstExpression *on;
+    PxAstExpression *delete_where;
+    PxAstExpression *insert_where;
+} PxAstChange;
+
+typedef struct {
+    const char *name;
+    PxOffset offset;
+    bool has_type;
+    PxType type;
+    PxAstExpression *default_value;
+} PxAstColumn;
+
+typedef enum {
+    PX_AST_NOT_NULL,
+    PX_AST_NULLABLE, /* an explicit NULL */
+    PX_AST_PRIMARY_KEY,
+    PX_AST_UNIQUE,
+    PX_AST_CHECK,
+    PX_AST_FOREIGN_KEY,
+} PxAstConstraintKind;
+
+/* A constraint written beside a column is given as one on the table that names that column. */
+typedef struct {
+    PxAstConstraintKind kind;
+    PxOffset offset;
+    const char *name;
+    PxList columns; /* PxAstName */
+    PxAstExpression *check;
+    const char *parent;    /* REFERENCES */
+    PxList parent_columns; /* PxAstName */
+    bool disabled;
+    bool no_validate;
+} PxAstConstraint;
+
+typedef enum {
+    PX_AST_UNPARTITIONED,
+    PX_AST_BY_RANGE,
+    PX_AST_BY_LIST,
+    PX_AST_BY_HASH,
+} PxAstPartitionMethod;
+
+typedef struct {
+    const char *name;
+    PxOffset offset;
+    PxList values; /* PxAstExpression; MAXVALUE and DEFAULT are both PX_AST_DEFAULT */
+} PxAstPartition;
+
+typedef struct {
+    PxAstPartitionMethod method;
+    PxOffset offset;
+    PxList columns;    /* PxAstName */
+    PxList partitions; /* PxAstPartition; empty for HASH ... PARTITIONS n */
+    int count;         /* either way */
+} PxAstPartitioning;
+
+/* CREATE TABLE, and what one ALTER TABLE does. */
+typedef struct {
+    PxList columns;     /* PxAstColumn: new ones */
+    PxList constraints; /* PxAstConstraint: new ones, also from MODIFY column [NOT] NULL */
+    int degree;
+    PxAstPartitioning partitioning; /* CREATE */
+    PxAstQuery *query;              /* CREATE ... AS */
+    PxList modified_columns;        /* ALTER: PxAstColumn with a new type or default */
+    PxList dropped_constraints;     /* ALTER: PxAstConstraint, by name or as the PRIMARY KEY */
+} PxAstTable;
+
+typedef struct {
+    PxAstName table;
+    PxList columns; /* PxAstName; DESC is dropped */
+    bool unique;
+    int degree;
+} PxAstIndex;
+
+typedef struct {
+    PxList columns; /* PxAstName */
+    PxAstQuery *query;
+    const char *text; /* of the query */
+} PxAstView;
+
+/* With all_columns, every column but `except`; otherwise `properties`, which may be empty. */
+typedef struct {
+    const char *name; /* NULL for the default label */
+    bool all_columns;
+    PxList except;     /* PxAstName */
+    PxList properties; /* PxAstItem */
+} PxAstLabel;
+
+/* SOURCE or DESTINATION. Both lists are empty when only the vertex table is named. */
+typedef struct {
+    PxList columns; /* PxAstName */
+    PxAstName vertex_table;
+    PxList vertex_columns; /* PxAstName */
+} PxAstEdgeEnd;
+
+typedef struct {
+    PxAstName table;
+    const char *alias;
+    PxList key;    /* PxAstName */
+    PxList labels; /* PxAstLabel: at least one */
+    PxAstEdgeEnd source;
+    PxAstEdgeEnd destination;
+} PxAstElementTable;
+
+typedef struct {
+    PxList vertex_tables; /* PxAstElementTable */
+    PxList edge_tables;
+} PxAstGraph;
+
+typedef enum {
+    PX_AST_OBJECT_TABLE,
+    PX_AST_OBJECT_INDEX,
+    PX_AST_OBJECT_VIEW,
+    PX_AST_OBJECT_GRAPH,
+    PX_AST_OBJECT_FUNCTION,
+    PX_AST_OBJECT_PROCEDURE,
+    PX_AST_OBJECT_PACKAGE,
+    PX_AST_OBJECT_PACKAGE_BODY,
+    PX_AST_OBJECT_TYPE,
+} PxAstObjectKind;
+
+/* name = value. The value is text: a string's contents, a word in upper case, "4" or "300M". */
+typedef struct {
+    const char *name;
+    const char *value; /* NULL for ALTER SYSTEM RESET */
+    PxOffset offset;
+} PxAstSetting;
+
+typedef enum {
+    PX_AST_ENABLE,
+    PX_AST_DISABLE,
+    PX_AST_FORCE,
+} PxAstParallelMode;
+
+typedef enum {
+    PX_AST_PARALLEL_QUERY,
+    PX_AST_PARALLEL_DML,
+    PX_AST_PARALLEL_DDL,
+} PxAstParallelScope;
+
+/* ALTER SESSION FORCE PARALLEL QUERY PARALLEL 4 */
+typedef struct {
+    PxAstParallelMode mode;
+    PxAstParallelScope scope;
+    int degree; /* UNSET when no number is written */
+} PxAstParallel;
+
+/* Each kind names the members of PxAstStatement that it uses. */
+typedef enum {
+    PX_STATEMENT_QUERY,            /* query */
+    PX_STATEMENT_INSERT,           /* change */
+    PX_STATEMENT_UPDATE,           /* change */
+    PX_STATEMENT_DELETE,           /* change */
+    PX_STATEMENT_MERGE,            /* change */
+    PX_STATEMENT_TRUNCATE,         /* object */
+    PX_STATEMENT_CREATE_TABLE,     /* object, if_not_exists, table */
+    PX_STATEMENT_ALTER_TABLE,      /* object, table */
+    PX_STATEMENT_CREATE_INDEX,     /* object, if_not_exists, index */
+    PX_STATEMENT_ALTER_INDEX,      /* object, index (its degree only) */
+    PX_STATEMENT_CREATE_VIEW,      /* object, or_replace, if_not_exists, view */
+    PX_STATEMENT_CREATE_GRAPH,     /* object, or_replace, if_not_exists, graph */
+    PX_STATEMENT_DROP,             /* object, object_kind, if_exists */
+    PX_STATEMENT_ANALYZE,          /* object, object_kind (a table or an index) */
+    PX_STATEMENT_COMMIT,           /* nothing */
+    PX_STATEMENT_ROLLBACK,         /* nothing */
+    PX_STATEMENT_EXPLAIN,          /* explained, and text: the STATEMENT_ID or NULL */
+    PX_STATEMENT_SET_SESSION,      /* settings; none for ENABLE and DISABLE RESUMABLE */
+    PX_STATEMENT_SET_SYSTEM,       /* settings; none for FLUSH and CHECKPOINT */
+    PX_STATEMENT_SESSION_PARALLEL, /* parallel */
+    PX_STATEMENT_KILL_SESSION,     /* text: "sid,serial#". Also DISCONNECT SESSION */
+    PX_STATEMENT_CANCEL_SQL,       /* text: "sid,serial#[,@instance][,sql_id]" */
+    PX_STATEMENT_PLSQL,            /* text: all of a block, CALL or CREATE of a stored unit */
+} PxStatementKind;
+
+typedef struct PxAstStatement {
+    PxStatementKind kind;
+    PxOffset offset;
+    PxAstName object;
+    PxAstObjectKind object_kind;
+    bool or_replace;
+    bool if_exists;
+    bool if_not_exists;
+    const char *text;
+    PxList binds; /* every BIND expression, in the order written; not for PL/SQL */
+    union {
+        PxAstQuery *query;
+        PxAstChange *change;
+        PxAstTable *table;
+        PxAstIndex *index;
+        PxAstView *view;
+        PxAstGraph *graph;
+        struct PxAstStatement *explained;
+        PxList settings; /* PxAstSetting */
+        PxAstParallel parallel;
+    };
+} PxAstStatement;

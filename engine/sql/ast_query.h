@@ -1,0 +1,256 @@
+/*
+ * ast_query.h - the syntax tree of expressions and queries.
+ *
+ * The tree lives in the arena that it was parsed into. Names are upper case unless they were
+ * quoted. Whatever the text leaves out is NULL, zero or an empty list. The parser checks syntax
+ * only: it knows no table, column or function.
+ */
+#pragma once
+
+#include "base/arena.h"
+#include "base/error.h"
+#include "data/value.h"
+
+typedef struct PxAstExpression PxAstExpression;
+typedef struct PxAstQuery PxAstQuery;
+
+/* An item in a list of names. */
+typedef struct {
+    const char *name;
+    PxOffset offset;
+} PxAstName;
+
+/* One hint. PARALLEL(t, 4) and parallel (t 4) both have the arguments "T" and "4". */
+typedef struct {
+    const char *name;    /* NOPARALLEL is given as NO_PARALLEL; "" when the text is no word */
+    PxList arguments;    /* const char; inner parentheses are dropped */
+    const char *block;   /* the query block in FULL(@block t) or FULL(t@block) */
+    const char *text;    /* as written */
+    const char *problem; /* why the hint must be ignored; NULL when it is well formed */
+    PxOffset offset;
+} PxAstHint;
+
+/* What each kind uses. Forms such as NOT IN, NOT LIKE and IS NOT NULL are a NOT of the plain one.
+ */
+typedef enum {
+    PX_AST_LITERAL, /* value */
+    PX_AST_NAME,    /* parts, and name (the last part): a column, ROWNUM, LEVEL, SYSDATE, TRUE... */
+    PX_AST_STAR,    /* `*` or `t.*` (parts holds T), in a select list or as the operand of COUNT */
+    PX_AST_BIND,    /* name, without the colon */
+    PX_AST_CALL,    /* name ("DBMS_RANDOM.VALUE", "+"), operands, order_by, window, flags */
+    PX_AST_NAMED,   /* the argument `name => operand` */
+    PX_AST_CAST,    /* one operand, type */
+    PX_AST_INTERVAL,    /* one operand (the count, a NUMBER literal), name ("DAY", "MONTH"...) */
+    PX_AST_CASE,        /* condition, result, ..., else (a NULL literal if there was none) */
+    PX_AST_SIMPLE_CASE, /* subject, value, result, ..., else (likewise) */
+    PX_AST_PRIOR,       /* one operand */
+    PX_AST_CONNECT_BY_ROOT, /* one operand */
+    PX_AST_ROW,             /* (a, b): two or more operands; fewer only in VALUES and GROUP BY */
+    PX_AST_SUBQUERY,        /* query */
+    PX_AST_CURSOR,          /* CURSOR(query) */
+    PX_AST_DEFAULT,         /* DEFAULT as a value in INSERT, UPDATE or MERGE */
+    PX_AST_GRAPH_PROPERTY,  /* PROPERTY(VERTEX OUTPUT name): name, flags, DEFAULT ON NULL operand */
+
+    /* Conditions. The parser accepts them wherever a value may stand, and the other way round. */
+    PX_AST_AND,     /* two or more operands */
+    PX_AST_OR,      /* two or more operands */
+    PX_AST_NOT,     /* one operand */
+    PX_AST_COMPARE, /* comparison, two operands */
+    PX_AST_IS_NULL, /* one operand */
+    PX_AST_BETWEEN, /* subject, low, high */
+    PX_AST_ANY,     /* comparison; subject, then the items or `query`. IN is = ANY */
+    PX_AST_ALL,     /* as ANY */
+    PX_AST_EXISTS,  /* query */
+} PxAstKind;
+
+typedef enum {
+    PX_AST_EQUAL,
+    PX_AST_NOT_EQUAL,
+    PX_AST_LESS,
+    PX_AST_LESS_EQUAL,
+    PX_AST_GREATER,
+    PX_AST_GREATER_EQUAL,
+} PxAstComparison;
+
+enum {
+    PX_AST_OUTER_MARK = 1 << 0,   /* NAME: followed by (+) */
+    PX_AST_QUOTED = 1 << 1,       /* NAME: the last part was quoted, so "LEVEL" is a plain column */
+    PX_AST_DISTINCT = 1 << 2,     /* CALL: f(DISTINCT x) */
+    PX_AST_IGNORE_NULLS = 1 << 3, /* CALL */
+    PX_AST_FROM_LAST = 1 << 4,    /* CALL: NTH_VALUE(x, n) FROM LAST */
+    PX_AST_WITHIN_GROUP = 1 << 5, /* CALL: order_by is that of WITHIN GROUP */
+    PX_AST_KEEP_FIRST = 1 << 6,   /* CALL: order_by is that of KEEP (DENSE_RANK FIRST ...) */
+    PX_AST_KEEP_LAST = 1 << 7,
+    PX_AST_OF_EDGE = 1 << 8, /* GRAPH_PROPERTY: EDGE, not VERTEX */
+    PX_AST_INPUT = 1 << 9,   /* GRAPH_PROPERTY: INPUT, not OUTPUT */
+};
+
+typedef struct {
+    PxAstExpression *expression;
+    bool descending;
+    bool nulls_first; /* when not written, true only for descending order */
+} PxAstOrder;
+
+typedef enum {
+    PX_AST_UNBOUNDED_PRECEDING,
+    PX_AST_PRECEDING,
+    PX_AST_CURRENT_ROW,
+    PX_AST_FOLLOWING,
+    PX_AST_UNBOUNDED_FOLLOWING,
+} PxAstBoundKind;
+
+typedef struct {
+    PxAstBoundKind kind;
+    PxAstExpression *distance; /* PRECEDING and FOLLOWING */
+} PxAstBound;
+
+/* With no frame written: RANGE BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW. */
+typedef struct {
+    PxList partition_by; /* PxAstExpression */
+    PxList order_by;     /* PxAstOrder */
+    bool has_frame;
+    bool rows; /* ROWS, not RANGE */
+    PxAstBound start;
+    PxAstBound end;
+} PxAstWindow;
+
+struct PxAstExpression {
+    PxAstKind kind;
+    PxAstComparison comparison;
+    unsigned flags;
+    int height;      /* of the tree below, which the parser limits */
+    PxOffset offset; /* the text is [offset, end), with any parentheses around it */
+    PxOffset end;
+    const char *name;
+    PxList parts;    /* const char */
+    PxList operands; /* PxAstExpression */
+    PxList order_by; /* PxAstOrder */
+    PxAstQuery *query;
+    PxAstWindow *window;
+    PxType type;
+    PxValue value;
+};
+
+typedef struct {
+    PxAstExpression *expression;
+    const char *alias;
+} PxAstItem;
+
+typedef enum {
+    PX_AST_VERTEX,
+    PX_AST_EDGE_RIGHT, /* -[e]-> */
+    PX_AST_EDGE_LEFT,  /* <-[e]- */
+    PX_AST_EDGE_ANY,   /* -[e]- */
+} PxAstElementKind;
+
+typedef struct {
+    PxAstElementKind kind;
+    PxOffset offset;
+    const char *variable;
+    PxList labels; /* PxAstName: any of them matches */
+    PxAstExpression *where;
+    bool repeats; /* an edge with {least,most}; otherwise both are 1 */
+    int least;
+    int most;
+} PxAstElement;
+
+/* GRAPH_TABLE (graph MATCH paths WHERE where COLUMNS (columns)) */
+typedef struct {
+    PxList hints;           /* PxAstHint */
+    PxAstExpression *graph; /* a NAME, or a CALL such as DBMS_OGA.PAGERANK */
+    PxList paths;           /* PxList of PxAstElement: vertex, edge, vertex... */
+    PxAstExpression *where;
+    PxList columns; /* PxAstItem */
+} PxAstGraphTable;
+
+typedef enum {
+    PX_AST_FROM_TABLE,    /* name, partition */
+    PX_AST_FROM_QUERY,    /* query, lateral */
+    PX_AST_FROM_FUNCTION, /* call: a CALL, or a NAME as in TABLE(DBMS_XPLAN.DISPLAY) */
+    PX_AST_FROM_GRAPH,    /* graph */
+    PX_AST_FROM_JOIN,     /* join, left, right, and one of on, using_columns and natural */
+} PxAstFromKind;
+
+/* CROSS APPLY and OUTER APPLY are CROSS and LEFT joins to a lateral query, with no condition. */
+typedef enum {
+    PX_AST_JOIN_INNER,
+    PX_AST_JOIN_LEFT,
+    PX_AST_JOIN_RIGHT,
+    PX_AST_JOIN_FULL,
+    PX_AST_JOIN_CROSS,
+} PxAstJoinKind;
+
+typedef struct PxAstFrom {
+    PxAstFromKind kind;
+    PxOffset offset;
+    int height;
+    const char *alias;
+    const char *name;   /* without its schema */
+    const char *schema; /* only to tell s.t.c from a mistake */
+    const char *partition;
+    PxAstQuery *query;
+    bool lateral;
+    PxAstExpression *call;
+    PxAstGraphTable *graph;
+    PxAstJoinKind join;
+    struct PxAstFrom *left;
+    struct PxAstFrom *right;
+    PxAstExpression *on;
+    PxList using_columns; /* PxAstName */
+    bool natural;
+} PxAstFrom;
+
+/* One query of a WITH clause. */
+typedef struct {
+    const char *name;
+    PxOffset offset;
+    PxList columns; /* PxAstName */
+    PxAstQuery *query;
+    bool depth_first;
+    PxList search_by; /* PxAstOrder */
+    const char *search_column;
+    PxList cycle_columns; /* PxAstName */
+    const char *cycle_mark;
+    PxAstExpression *cycle_value;
+    PxAstExpression *no_cycle_value;
+} PxAstWith;
+
+typedef enum {
+    PX_AST_SELECT,
+    PX_AST_UNION_ALL,
+    PX_AST_UNION,
+    PX_AST_INTERSECT,
+    PX_AST_MINUS, /* also EXCEPT */
+} PxAstQueryKind;
+
+struct PxAstQuery {
+    PxAstQueryKind kind;
+    PxOffset offset;
+    int height;
+    PxList with; /* PxAstWith */
+
+    /* Set operators: two or more PxAstQuery, applied from left to right. */
+    PxList branches;
+
+    /* SELECT */
+    PxList hints; /* PxAstHint */
+    bool distinct;
+    PxList items; /* PxAstItem */
+    PxList from;  /* PxAstFrom; empty when there is no FROM */
+    PxAstExpression *where;
+    PxAstExpression *start_with;
+    PxAstExpression *connect_by;
+    bool no_cycle;
+    PxList group_by; /* PxAstExpression. ROLLUP, CUBE and GROUPING SETS are CALLs of those names,
+                        with a ROW for (a, b) and for () */
+    PxAstExpression *having;
+
+    /* Any kind */
+    PxList order_by; /* PxAstOrder */
+    bool order_siblings;
+    PxAstExpression *skip;  /* OFFSET */
+    PxAstExpression *fetch; /* FETCH FIRST */
+    bool fetch_percent;
+    bool with_ties;
+    bool for_update;
+};

@@ -1,0 +1,22 @@
+/*
+ * parser.h - SQL text to a syntax tree.
+ *
+ * The tree is built in the caller's arena and does not point into the text. A failure gives NULL
+ * and an SQL error with an offset: Oracle's code for a mistake, PX_ORA_UNSUPPORTED for SQL that
+ * pxbench does not run. Time and memory are linear in the text. Any thread may call.
+ */
+#pragma once
+
+#include "sql/ast.h"
+
+/* The tallest tree, counting expressions, joins and queries, so that walks may recurse. */
+#define PX_AST_HEIGHT_LIMIT 1000
+
+/* One statement, without its closing semicolon (a PL/SQL block keeps its own). */
+PxAstStatement *px_parse(PxArena *arena, const char *sql, GError **error);
+
+PxAstExpression *px_parse_expression(PxArena *arena, const char *sql, GError **error);
+PxAstQuery *px_parse_query(PxArena *arena, const char *sql, GError **error);
+
+/* Every keyword, for completion. The caller frees the array, not the words. */
+GPtrArray *px_sql_keywords(void);
