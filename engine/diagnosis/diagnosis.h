@@ -1,0 +1,73 @@
+/*
+ * diagnosis.h - a Profile in; findings out.
+ *
+ * Diagnosing is a pure function of the Profile, so a live, stored or imported execution gives the
+ * same findings everywhere. Findings follow the conventions of profile.h. Any thread may call.
+ */
+#pragma once
+
+#include "profile/profile.h"
+
+#include <jansson.h>
+
+typedef enum {
+    PX_SEVERITY_INFO,
+    PX_SEVERITY_WARNING,
+    PX_SEVERITY_CRITICAL, /* the answer may be wrong, or most of the time is at stake */
+} PxSeverity;
+
+typedef enum {
+    PX_FIX_PARAMETER, /* set parameter `name` to `value` for the instance */
+    PX_FIX_SESSION,   /* run `value`, an ALTER SESSION statement, first */
+    PX_FIX_HINT,      /* add `value` to the hints of the statement's first query block */
+    PX_FIX_DOP,       /* run at the DOP in `value`, in place of the session's and any hint's */
+} PxFixKind;
+
+/* A remedy that a program can apply. */
+typedef struct {
+    PxFixKind kind;
+    char *name;
+    char *value;
+} PxFix;
+
+typedef struct {
+    char *id; /* px-skew */
+    PxSeverity severity;
+    char *title;
+    int64_t line;  /* a plan line's id; unknown when it concerns the whole statement */
+    char *session; /* the session at fault, when that is the point */
+    int64_t time_at_stake;
+    char *evidence;
+    char *explanation;
+    char *advice;
+    char *workload; /* the built-in workload that reproduces it */
+    PxFix *fix;     /* or NULL */
+} PxFinding;
+
+typedef struct {
+    GPtrArray *findings;  /* PxFinding: most time at stake first, then by severity */
+    GPtrArray *unchecked; /* strings: the ids of the rules that had no data to judge by */
+} PxDiagnosis;
+
+PxDiagnosis *px_diagnose(const PxProfile *profile);
+void px_diagnosis_free(PxDiagnosis *diagnosis);
+
+/* The first finding with this id, or NULL. */
+const PxFinding *px_diagnosis_find(const PxDiagnosis *diagnosis, const char *id);
+
+/* Every finding id in turn, then NULL. */
+const char *px_finding_id(size_t index);
+bool px_finding_id_exists(const char *id);
+
+/* "info", "warning" or "critical". */
+const char *px_severity_name(PxSeverity severity);
+
+PxFinding *px_finding_copy(const PxFinding *finding);
+void px_finding_free(PxFinding *finding);
+
+/* Returns a new reference. */
+json_t *px_finding_to_json(const PxFinding *finding);
+PxFinding *px_finding_from_json(const json_t *json, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PxDiagnosis, px_diagnosis_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PxFinding, px_finding_free)

@@ -1,0 +1,80 @@
+/*
+ * record.h - the fields of each record in the model, as tables. For profile/ and diagnosis/.
+ *
+ * Making, copying, freeing and JSON all walk these tables, so a new field needs only its row.
+ */
+#pragma once
+
+#include <glib.h>
+#include <jansson.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef enum {
+    PX_FIELD_FIGURE, /* int64_t */
+    PX_FIELD_REAL,   /* double, negative when unknown */
+    PX_FIELD_FLAG,   /* bool */
+    PX_FIELD_CHOICE, /* an enum */
+    PX_FIELD_STRING,
+    PX_FIELD_LABEL,   /* a string that JSON shows even when it is absent */
+    PX_FIELD_STRINGS, /* GPtrArray of strings */
+    PX_FIELD_RECORD,  /* a pointer to one record, or NULL */
+    PX_FIELD_RECORDS, /* GPtrArray of records */
+} PxFieldKind;
+
+typedef struct PxRecordType PxRecordType;
+
+typedef struct {
+    const char *key;
+    size_t offset;
+    PxFieldKind kind;
+    const PxRecordType *type;   /* of a record or records */
+    const char *const *choices; /* an enum's names in order, then NULL */
+} PxField;
+
+struct PxRecordType {
+    size_t size;
+    const PxField *fields;
+    size_t field_count;
+    GDestroyNotify free;
+};
+
+/* Rows of a table, for the struct that the macro PX_RECORD names at that point. */
+#define PX_FIELD(key, member, kind, type, choices)                       \
+    {                                                                    \
+        key, offsetof(PX_RECORD, member), PX_FIELD_##kind, type, choices \
+    }
+#define PX_PLAIN(kind, member) PX_FIELD(#member, member, kind, NULL, NULL)
+#define PX_TIME(member) PX_FIELD(#member "_ns", member, FIGURE, NULL, NULL)
+#define PX_SIZE(member) PX_FIELD(#member "_bytes", member, FIGURE, NULL, NULL)
+#define PX_CHOICE(member, names) PX_FIELD(#member, member, CHOICE, NULL, names)
+#define PX_NESTED(kind, member, type) PX_FIELD(#member, member, kind, &(type), NULL)
+
+/* Defines `name` as the type of PX_RECORD with the given rows. */
+#define PX_DEFINE_RECORD(name, ...)                                                            \
+    extern const PxRecordType name;                                                            \
+    static void name##_free(void *record)                                                      \
+    {                                                                                          \
+        px_record_free(&(name), record);                                                       \
+    }                                                                                          \
+    static const PxField name##_fields[] = { __VA_ARGS__ };                                    \
+    const PxRecordType name = { sizeof(PX_RECORD), name##_fields, G_N_ELEMENTS(name##_fields), \
+                                name##_free }
+
+extern const PxRecordType px_series_record;
+extern const PxRecordType px_timeline_record;
+extern const PxRecordType px_cursor_info_record;
+extern const PxRecordType px_profile_record;
+
+/* Figures start unknown, lists empty and the rest zero. */
+void *px_record_new(const PxRecordType *type);
+
+/* Appends a new record to a list and returns it. */
+void *px_record_add(const PxRecordType *type, GPtrArray *list);
+
+/* These two accept NULL. */
+void *px_record_copy(const PxRecordType *type, const void *record);
+void px_record_free(const PxRecordType *type, void *record);
+
+json_t *px_record_to_json(const PxRecordType *type, const void *record);
+void *px_record_from_json(const PxRecordType *type, const json_t *json, GError **error);

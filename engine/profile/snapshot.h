@@ -1,0 +1,128 @@
+/*
+ * snapshot.h - an instance at one moment, and a bounded timeline of its pool.
+ *
+ * Plain data under the conventions of profile.h: a record owns its strings and lists, and the
+ * px_*_add_*() functions append a record whose figures are unknown and return it to be filled.
+ */
+#pragma once
+
+#include "profile/figure.h"
+
+#include <glib.h>
+
+typedef enum {
+    PX_SERVER_FREE,
+    PX_SERVER_BUSY,
+    PX_SERVER_WAITING,   /* on a table queue or barrier of a running statement */
+    PX_SERVER_HELD_IDLE, /* by a cursor whose client is not fetching */
+} PxServerState;
+
+typedef struct {
+    char *name; /* P000 */
+    PxServerState state;
+    int64_t session_id; /* of its coordinator */
+    int64_t cursor_id;
+    int64_t tree; /* from 1 */
+    int64_t set;  /* 1 or 2 */
+    char *event;  /* Oracle's name for what it waits on */
+} PxServerInfo;
+
+typedef struct {
+    int64_t id; /* the SID */
+    int64_t serial;
+    char *name;
+    char *program;
+    char *status; /* ACTIVE, INACTIVE, KILLED or SNIPED */
+    char *event;
+    int64_t idle_time;
+} PxSessionInfo;
+
+typedef enum {
+    PX_CURSOR_RUNNING,
+    PX_CURSOR_IDLE, /* open, and its client is not fetching */
+    PX_CURSOR_QUEUED,
+} PxCursorState;
+
+typedef struct {
+    int64_t id; /* unique in the instance */
+    int64_t session_id;
+    char *session; /* its name */
+    char *program;
+    PxCursorState state;
+    char *sql;
+    char *sql_id;
+    int64_t execution_id;
+    int64_t dop_requested;
+    int64_t dop_granted;
+    char *dop_reason; /* where the DOP came from, or why it was cut */
+    int64_t servers_requested;
+    int64_t servers; /* held now */
+    int64_t rows;    /* fetched so far */
+    int64_t elapsed;
+    int64_t idle_time;
+    int64_t queued_time;
+} PxCursorInfo;
+
+typedef struct {
+    int64_t taken_at;    /* px_clock_now() */
+    int64_t pool_size;   /* parallel_max_servers */
+    int64_t pool_target; /* parallel_servers_target */
+    int64_t cores;
+    int64_t cpu_time; /* of the process so far */
+    int64_t memory_used;
+    int64_t memory_limit;
+    GPtrArray *servers;  /* PxServerInfo; the rest of the pool is free and not yet started */
+    GPtrArray *sessions; /* PxSessionInfo */
+    GPtrArray *cursors;  /* PxCursorInfo: those that are open */
+    GPtrArray *queue;    /* PxCursorInfo: those that wait to start, first in line first */
+} PxSnapshot;
+
+PxSnapshot *px_snapshot_new(void);
+PxSnapshot *px_snapshot_copy(const PxSnapshot *snapshot);
+void px_snapshot_free(PxSnapshot *snapshot);
+
+PxServerInfo *px_snapshot_add_server(PxSnapshot *snapshot);
+PxSessionInfo *px_snapshot_add_session(PxSnapshot *snapshot);
+PxCursorInfo *px_snapshot_add_cursor(PxSnapshot *snapshot);
+PxCursorInfo *px_snapshot_add_queued(PxSnapshot *snapshot);
+
+/* Free servers include those that have not been started. */
+int64_t px_snapshot_count_servers(const PxSnapshot *snapshot, PxServerState state);
+
+/* "free", "busy", "waiting" or "held idle". */
+const char *px_server_state_name(PxServerState state);
+
+#define PX_TIMELINE_SAMPLES 256
+
+typedef struct {
+    char *holder; /* a session's name */
+    int64_t busy;
+    int64_t held_idle;
+} PxHolding;
+
+typedef struct {
+    int64_t at;   /* since the first sample */
+    int64_t busy; /* with those that wait inside a running statement */
+    int64_t held_idle;
+    int64_t free;
+    int64_t queued;      /* statements */
+    GPtrArray *holdings; /* PxHolding */
+} PxPoolSample;
+
+typedef struct {
+    int64_t origin;     /* when the first sample was taken */
+    int64_t spacing;    /* the span of time that one sample stands for; 0 until samples merge */
+    GPtrArray *samples; /* PxPoolSample, in time order */
+} PxTimeline;
+
+PxTimeline *px_timeline_new(void);
+
+/* Adds a sample. Past PX_TIMELINE_SAMPLES, the fullest sample of each span of time stays. */
+void px_timeline_add(PxTimeline *timeline, const PxSnapshot *snapshot);
+
+/* These two accept NULL. */
+PxTimeline *px_timeline_copy(const PxTimeline *timeline);
+void px_timeline_free(PxTimeline *timeline);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PxSnapshot, px_snapshot_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PxTimeline, px_timeline_free)
