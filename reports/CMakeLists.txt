@@ -1,0 +1,10 @@
+pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET sqlite3>=3.37)
+find_library(CSV_LIBRARY csv REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+add_library(pxreports STATIC ${sources})
+target_include_directories(pxreports PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(pxreports PUBLIC pxengine PkgConfig::SQLITE PRIVATE ${CSV_LIBRARY})
+if(TARGET pxworkloads)
+  target_link_libraries(pxreports PUBLIC pxworkloads)
+endif()

@@ -1,0 +1,80 @@
+# Functions that scripts/run, scripts/test and .ci/run share. They write only to standard error.
+# shellcheck shell=bash
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
+
+# Prints the packages that the given steps of packages.txt need and that nothing installed provides.
+missing_packages() {
+    # shellcheck disable=SC2016
+    dpkg-query --show --showformat '${db:Status-Status} ${Package} ${Provides}\n' 2>/dev/null |
+        awk -v steps=" $* " '
+            FILENAME == "-" { if ($1 == "installed") for (i = 2; i <= NF; i++) have[$i] = 1; next }
+            index(steps, " " $1 " ") && !have[$2] && !have[$2 ","] { print $2 }
+        ' - "$root/scripts/packages.txt"
+}
+
+# Installs what the given steps need, and prints nothing when all is there. Where it cannot install,
+# it sets `uninstalled`: the build still runs, since the same software may have come another way.
+install_packages() {
+    local missing become=()
+
+    mapfile -t missing < <(missing_packages "$@" || true)
+    ((${#missing[@]} > 0)) || return 0
+    ((EUID == 0)) || become=(sudo)
+
+    if command -v apt-get >/dev/null && command -v "${become[0]:-env}" >/dev/null; then
+        echo "Installing ${missing[*]}" >&2
+        # One unreachable source fails the update, though the others may hold all that is needed.
+        "${become[@]}" apt-get update -qq </dev/null >&2 || true
+        "${become[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y \
+            -o DPkg::Lock::Timeout=120 --no-install-recommends "${missing[@]}" </dev/null >&2 &&
+            return 0
+    fi
+    uninstalled=${missing[*]}
+}
+
+explain_uninstalled() {
+    [[ -n ${uninstalled:-} ]] || return 0
+    echo "These Debian packages are missing and could not be installed. Install them as root," >&2
+    echo "or your system's equivalents:" >&2
+    echo "    apt-get install $uninstalled" >&2
+}
+
+# Prints the number of jobs to run at once.
+job_count() {
+    echo "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"
+}
+
+# update_build FOLDER TARGET [CMAKE_OPTION...]: configures when the options have changed or the
+# checkout has moved, then builds.
+update_build() {
+    local folder=$1 target=$2 stamp=$1/configured-with
+    shift 2
+
+    if [[ ! -f $folder/build.ninja || $(cat "$stamp" 2>/dev/null) != "$root $*" ]]; then
+        if [[ ! -f $folder/build.ninja ]] ||
+            ! grep -qsxF "CMAKE_HOME_DIRECTORY:INTERNAL=$root" "$folder/CMakeCache.txt"; then
+            rm -rf "$folder/CMakeCache.txt" "$folder/CMakeFiles"
+        fi
+        cmake -S "$root" -B "$folder" -G Ninja "$@" || return
+        echo "$root $*" >"$stamp"
+    fi
+    ninja -C "$folder" -j "$(job_count)" "$target"
+}
+
+# As update_build, but one caller at a time, and silent unless it fails or takes a while.
+build() {
+    local log=$1/build.log status=0
+
+    mkdir -p "$1"
+    [[ -x $1/pxbench ]] || echo "Building pxbench; the first time takes a few minutes." >&2
+    {
+        flock 9
+        update_build "$@" </dev/null >"$log" 2>&1 9>&- || status=$?
+        if ((status != 0)); then
+            grep -Ev '^(\[[0-9]+/[0-9]+\]|-- )' "$log" >&2 || true
+            explain_uninstalled
+        fi
+    } 9>"$1/build.lock"
+    return "$status"
+}
