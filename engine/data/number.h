@@ -44,3 +44,52 @@ double px_number_to_double(PxNumber number);
 
 /* ORA-01722 for anything but a decimal number between optional blanks. */
 bool px_number_parse(const char *text, size_t length, PxNumber *result, GError **error);
+
+typedef enum {
+    PX_ROUND_HALF_AWAY,
+    PX_ROUND_TO_ZERO,
+    PX_ROUND_FLOOR,
+    PX_ROUND_CEILING,
+} PxRounding;
+
+#define PX_NUMBER_DIGITS 38
+
+static inline PxNumber
+px_number_negate(PxNumber number)
+{
+    number.coefficient = -number.coefficient;
+    return number;
+}
+
+static inline PxNumber
+px_number_abs(PxNumber number)
+{
+    return number.coefficient < 0 ? px_number_negate(number) : number;
+}
+
+/* Digits before the point: 3 for 123, 0 for .5 and -1 for .05. The number must not be zero. */
+int px_number_order(PxNumber number);
+
+/* Keeps `places` digits after the point, which may be negative. Does not check the range. */
+PxNumber px_number_round(PxNumber number, int places, PxRounding rounding);
+
+/* Brings a number that was built by hand into NUMBER's range and precision. */
+bool px_number_check(PxNumber number, PxNumber *result, GError **error);
+
+/* Exact, with the sign of `left`. A zero `right` gives `left`. */
+PxNumber px_number_modulo(PxNumber left, PxNumber right);
+
+/* The whole part, or the nearest limit of int64_t. */
+int64_t px_number_to_integer(PxNumber number);
+
+/* To 17 significant digits. ORA-01722 for NaN, ORA-01426 beyond NUMBER's range. */
+bool px_number_from_double(double real, PxNumber *result, GError **error);
+
+/* Room for any number's text or digits. */
+#define PX_NUMBER_TEXT_SIZE 80
+
+/* Writes the number as TO_CHAR does with no format, and a terminator. Returns the length. */
+size_t px_number_to_text(PxNumber number, char text[PX_NUMBER_TEXT_SIZE]);
+
+/* The same for the coefficient's digits alone, without a sign. */
+size_t px_number_digits(PxNumber number, char digits[PX_NUMBER_TEXT_SIZE]);

@@ -39,3 +39,27 @@ int px_value_compare(const PxValue *left, const PxValue *right);
 
 /* Appends the value as TO_CHAR with no format writes it; nothing for NULL. */
 void px_value_append(GString *output, const PxValue *value);
+
+/* The same, with a format model for a DATE or TIMESTAMP. It must be valid; NULL is the default. */
+void px_value_append_formatted(GString *output, const PxValue *value, const char *model);
+
+static inline PxValue
+px_value_number(PxNumber number)
+{
+    return (PxValue){ .kind = PX_TYPE_NUMBER, .number = number };
+}
+
+static inline PxValue
+px_value_double(double real)
+{
+    return (PxValue){ .kind = PX_TYPE_DOUBLE, .real = real };
+}
+
+/* NaN is above everything and equal to itself, and -0 equals 0. */
+static inline int
+px_double_compare(double left, double right)
+{
+    if (__builtin_isunordered(left, right))
+        return (__builtin_isnan(left) != 0) - (__builtin_isnan(right) != 0);
+    return (left > right) - (left < right);
+}
