@@ -199,6 +199,7 @@ typedef struct {
     int64_t fetch_calls;
     int64_t memory; /* peak */
     int64_t pga_target;
+    int64_t disk_sorts; /* AUTOTRACE's count, which names no line */
 
     int64_t dop_requested;
     int64_t dop_granted; /* 1 when serial */
@@ -211,6 +212,7 @@ typedef struct {
     GPtrArray *holders;  /* PxCursorInfo: who held servers when it was downgraded or queued */
 
     bool coordinator_only; /* the lines' actual figures leave out the servers' work */
+    bool unindented;       /* a paste lost its indentation, so parents and depths mean nothing */
     GPtrArray *lines;      /* PxPlanLine: parents before children, in the order printed */
     GPtrArray *trees;      /* PxDfoTree */
     GPtrArray *servers;    /* PxServerTime, with the coordinator as QC */
