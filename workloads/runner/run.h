@@ -11,6 +11,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "profile/profile.h"
 #include "workloads/runner/point.h"
 
 typedef enum {
@@ -101,7 +102,7 @@ typedef struct {
 
     GPtrArray *profiles;      /* PxProfile: each timed statement, from the median sample */
     GPtrArray *findings;      /* PxFinding */
-    GPtrArray *timeline;      /* PxSnapshot: the pool through that sample, oldest first; bounded */
+    PxTimeline *timeline;     /* the pool through that sample, or NULL */
     GPtrArray *client_groups; /* PxClientGroupResult */
     PxProjection projection;
     char *target_plan; /* another engine's own plan text */
