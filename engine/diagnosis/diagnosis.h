@@ -34,9 +34,9 @@ typedef struct {
     char *id; /* px-skew */
     PxSeverity severity;
     char *title;
-    int64_t line;  /* a plan line's id; unknown when it concerns the whole statement */
-    char *session; /* the session at fault, when that is the point */
-    int64_t time_at_stake;
+    int64_t line;          /* a plan line's id; unknown when it concerns the whole statement */
+    char *session;         /* the session at fault, when that is the point */
+    int64_t time_at_stake; /* on the wall: the most that a remedy could save */
     char *evidence;
     char *explanation;
     char *advice;
@@ -45,7 +45,7 @@ typedef struct {
 } PxFinding;
 
 typedef struct {
-    GPtrArray *findings;  /* PxFinding: most time at stake first, then by severity */
+    GPtrArray *findings;  /* PxFinding: doubts about the answer first, then by time at stake */
     GPtrArray *unchecked; /* strings: the ids of the rules that had no data to judge by */
 } PxDiagnosis;
 

@@ -1,0 +1,89 @@
+/*
+ * inquiry.c - questions about a plan that several rules ask.
+ */
+#include "diagnosis/rule.h"
+
+#include <string.h>
+
+int64_t
+px_inquiry_wall_time(const PxInquiry *inquiry, int64_t work)
+{
+    if (!px_known(work) || inquiry->work <= 0 || !px_known(inquiry->profile->elapsed))
+        return PX_UNKNOWN;
+    return (int64_t)((double)inquiry->profile->elapsed *
+                     MIN((double)work / (double)inquiry->work, 1));
+}
+
+bool
+px_inquiry_wants_parallel(const PxInquiry *inquiry)
+{
+    const PxProfile *profile = inquiry->profile;
+
+    if (inquiry->shape->parallel)
+        return true;
+    if (profile->dop_requested > 1)
+        return profile->dop_source != PX_DOP_FROM_AUTOMATIC;
+    /* Oracle's text has no note about a hint that changed nothing, but may have the statement. */
+    return profile->origin != PX_ORIGIN_ENGINE && profile->sql != NULL &&
+           g_regex_match_simple("/\\*\\+[^*]{0,1000}\\bparallel\\b(?!\\s*\\((\\w+[ ,]+)?1\\))",
+                                profile->sql, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
+int
+px_inquiry_dop(const PxInquiry *inquiry)
+{
+    const PxProfile *profile = inquiry->profile;
+
+    return profile->dop_requested > 1 ? (int)MIN(profile->dop_requested, 4096) : 4;
+}
+
+const PxPlace *
+px_place_only_source(const PxPlace *place)
+{
+    while (place->child != NULL && place->child->sibling == NULL)
+        place = place->child;
+    bool reads = px_place_says(place, "ACCESS") || px_place_says(place, "INDEX");
+
+    return place->child == NULL && reads && place->line->name != NULL ? place : NULL;
+}
+
+char *
+px_place_hint_name(const PxPlace *place)
+{
+    const char *name = place->line->alias != NULL ? place->line->alias : place->line->name;
+
+    return g_strndup(name, strcspn(name, "@"));
+}
+
+static int64_t
+size_of(const PxPlace *place)
+{
+    return place->line->rows > 0 ? place->line->rows : place->line->estimated_rows;
+}
+
+void
+px_finding_advise_broadcast(PxFinding *finding, const PxPlace *join)
+{
+    const PxPlace *probe = join->child != NULL ? join->child->sibling : NULL;
+    const PxPlace *source = probe != NULL ? px_place_only_source(probe) : NULL;
+    g_autofree char *name = source != NULL ? px_place_hint_name(source) : g_strdup("probe_table");
+
+    px_finding_advise(finding,
+                      "If the first input is small, broadcast it with PQ_DISTRIBUTE(%s BROADCAST "
+                      "NONE), using the table's alias if it has one. If both are large, partition "
+                      "them by hash on the join key for a partition-wise join.",
+                      name);
+    if (source != NULL && size_of(join->child) <= size_of(probe))
+        px_finding_set_fix(finding, PX_FIX_HINT, NULL, "PQ_DISTRIBUTE(%s BROADCAST NONE)", name);
+}
+
+bool
+px_place_generates_rows(const PxPlace *recursion)
+{
+    const PxPlanLine *line = recursion->line;
+
+    if (!(recursion->below & PX_IS_DATA))
+        return true;
+    return line->access == NULL && line->filter != NULL && strstr(line->filter, "PRIOR") == NULL &&
+           (strstr(line->filter, "LEVEL") != NULL || strstr(line->filter, "ROWNUM") != NULL);
+}
