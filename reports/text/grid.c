@@ -31,6 +31,16 @@ px_grid_new(void)
     return grid;
 }
 
+PxGrid *
+px_grid_with_columns(const PxGridColumn *columns, size_t count)
+{
+    PxGrid *grid = px_grid_new();
+
+    for (size_t i = 0; i < count; i++)
+        px_grid_add_column(grid, columns[i].heading, columns[i].flags);
+    return grid;
+}
+
 void
 px_grid_free(PxGrid *grid)
 {
@@ -75,6 +85,15 @@ px_grid_add_printf(PxGrid *grid, const char *format, ...)
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     px_grid_add(grid, text);
+}
+
+void
+px_grid_add_figure(PxGrid *grid, double figure)
+{
+    if (figure < 0)
+        px_grid_add(grid, NULL);
+    else
+        px_grid_add_printf(grid, figure < 1e9 ? "%.9g" : "%.0f", figure);
 }
 
 void
@@ -171,6 +190,7 @@ write_row(const PxGrid *grid, size_t row, const size_t *widths, GString *output,
           const PxStyle *style, size_t indent)
 {
     g_autoptr(GString) scratch = g_string_new(NULL);
+    size_t start = output->len;
     size_t gap = indent; /* owed until there is text to follow, so that no line ends in spaces */
 
     for (size_t column = 0; column < px_grid_width(grid); column++) {
@@ -190,7 +210,8 @@ write_row(const PxGrid *grid, size_t row, const size_t *widths, GString *output,
         }
         gap += spare - before + 2;
     }
-    g_string_append_c(output, '\n');
+    if (row > 0 || output->len > start)
+        g_string_append_c(output, '\n');
 }
 
 void

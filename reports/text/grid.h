@@ -17,7 +17,13 @@ typedef enum {
     PX_GRID_OPTIONAL = 1 << 1, /* left out, except from CSV, when every cell is empty */
 } PxGridColumnFlags;
 
+typedef struct {
+    const char *heading;
+    unsigned flags;
+} PxGridColumn;
+
 PxGrid *px_grid_new(void);
+PxGrid *px_grid_with_columns(const PxGridColumn *columns, size_t count);
 void px_grid_free(PxGrid *grid);
 
 void px_grid_add_column(PxGrid *grid, const char *heading, unsigned flags);
@@ -26,10 +32,13 @@ void px_grid_add_column(PxGrid *grid, const char *heading, unsigned flags);
 void px_grid_add(PxGrid *grid, const char *text);
 void px_grid_add_printf(PxGrid *grid, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+/* A number for a program to read; an empty cell when it is negative, which is unknown. */
+void px_grid_add_figure(PxGrid *grid, double figure);
+
 /* Sets the tone of the cell that was added last. */
 void px_grid_tone(PxGrid *grid, PxTone tone);
 
-/* Writes CSV when that is the style's format, and aligned columns otherwise. */
+/* Writes CSV when that is the style's format, and otherwise aligned columns, under any headings. */
 void px_grid_write(const PxGrid *grid, GString *output, const PxStyle *style, size_t indent);
 
 /* For other ways of writing a grid. Row 0 holds the headings. */

@@ -156,3 +156,16 @@ px_append_wrapped(GString *output, const PxStyle *style, size_t indent, const ch
     for (char **paragraph = paragraphs; *paragraph != NULL; paragraph++)
         append_paragraph(output, style->width, indent, *paragraph);
 }
+
+void
+px_append_indented(GString *output, size_t indent, const char *text)
+{
+    g_autoptr(GString) safe = g_string_new(NULL);
+
+    px_append_safe_lines(safe, text);
+
+    g_auto(GStrv) lines = g_strsplit(g_strchomp(safe->str), "\n", -1);
+
+    for (char **line = lines; *line != NULL; line++)
+        g_string_append_printf(output, "%*s%s\n", (*line)[0] != '\0' ? (int)indent : 0, "", *line);
+}

@@ -48,5 +48,8 @@ void px_append_toned(GString *output, const PxStyle *style, PxTone tone, const c
 /* Appends prose, safely, as indented lines that fit the style's width. */
 void px_append_wrapped(GString *output, const PxStyle *style, size_t indent, const char *text);
 
+/* Appends lines as they are, but safely and indented: for SQL and plans. */
+void px_append_indented(GString *output, size_t indent, const char *text);
+
 /* The terminal columns that valid UTF-8 takes. */
 size_t px_display_width(const char *text);

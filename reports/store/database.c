@@ -1,0 +1,230 @@
+/*
+ * database.c - opening a store: recognising it, creating it and bringing it up to date.
+ */
+#include "reports/store/database.h"
+
+#include "base/error.h"
+
+#include <errno.h>
+#include <glib/gstdio.h>
+#include <unistd.h>
+
+enum {
+    APPLICATION_ID = 0x5078426E, /* "PxBn", in the file's header */
+    BUSY_TIMEOUT_MS = 60 * 1000,
+};
+
+bool
+px_store_fail(const PxStore *store, GError **error)
+{
+    int cause = sqlite3_system_errno(store->database);
+    int code = sqlite3_errcode(store->database);
+
+    if (cause != 0 && (code == SQLITE_CANTOPEN || code == SQLITE_IOERR))
+        return px_fail_input(error, "%s: %s (%s)", store->path, sqlite3_errmsg(store->database),
+                             g_strerror(cause));
+    return px_fail_input(error, "%s: %s", store->path, sqlite3_errmsg(store->database));
+}
+
+bool
+px_store_execute(PxStore *store, const char *sql, GError **error)
+{
+    return sqlite3_exec(store->database, sql, NULL, NULL, NULL) == SQLITE_OK ||
+           px_store_fail(store, error);
+}
+
+sqlite3_stmt *
+px_store_prepare(PxStore *store, const char *sql, GError **error)
+{
+    sqlite3_stmt *statement = NULL;
+
+    if (sqlite3_prepare_v2(store->database, sql, -1, &statement, NULL) != SQLITE_OK)
+        px_store_fail(store, error);
+    return statement;
+}
+
+bool
+px_store_end(PxStore *store, bool succeeded, GError **error)
+{
+    if (succeeded && px_store_execute(store, "COMMIT", error))
+        return true;
+    px_store_execute(store, "ROLLBACK", NULL);
+    return false;
+}
+
+static int
+current_version(void)
+{
+    return (int)g_strv_length((char **)px_store_migrations);
+}
+
+/* Returns -1 on failure. */
+static int
+read_pragma(sqlite3 *database, const char *sql)
+{
+    g_autoptr(sqlite3_stmt) statement = NULL;
+
+    if (sqlite3_prepare_v2(database, sql, -1, &statement, NULL) != SQLITE_OK ||
+        sqlite3_step(statement) != SQLITE_ROW)
+        return -1;
+    return sqlite3_column_int(statement, 0) & INT_MAX;
+}
+
+static bool
+check_version(const PxStore *store, int version, GError **error)
+{
+    return version <= current_version() ||
+           px_fail_input(error,
+                         "%s: this store is from a newer pxbench (its version is %d, and this "
+                         "program reads up to %d); upgrade, or choose another with --store",
+                         store->path, version, current_version());
+}
+
+/* Reads the file as it lies, with no lock, journal or checkpoint, and so without changing it. */
+static int
+open_immutable(const char *absolute_path, sqlite3 **database)
+{
+    g_autofree char *file = g_filename_to_uri(absolute_path, NULL, NULL);
+    g_autofree char *uri = g_strconcat(file, "?immutable=1", NULL);
+
+    return sqlite3_open_v2(uri, database, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, NULL);
+}
+
+/*
+ * Refuses a file that is plainly not ours before SQLite can recover or checkpoint it. A store that
+ * another process is writing may look damaged from here, so other failures are left to the real
+ * open.
+ */
+static bool
+recognise(const PxStore *store, const char *absolute_path, GError **error)
+{
+    sqlite3 *database = NULL;
+
+    open_immutable(absolute_path, &database);
+
+    int application = read_pragma(database, "PRAGMA application_id");
+    bool foreign = application < 0 ? sqlite3_errcode(database) == SQLITE_NOTADB
+                                   : application != APPLICATION_ID;
+    int version = read_pragma(database, "PRAGMA user_version");
+
+    sqlite3_close(database);
+    if (foreign)
+        return px_fail_input(error, "%s: this is not a pxbench store; choose another with --store",
+                             store->path);
+    return check_version(store, version, error);
+}
+
+static bool
+apply_migrations(PxStore *store, GError **error)
+{
+    /* Read again under the lock: another process may have got here first. */
+    int version = read_pragma(store->database, "PRAGMA user_version");
+    g_autofree char *stamp = g_strdup_printf("PRAGMA application_id = %d; PRAGMA user_version = %d",
+                                             APPLICATION_ID, current_version());
+
+    if (version < 0)
+        return px_store_fail(store, error);
+    if (!check_version(store, version, error))
+        return false;
+    for (; px_store_migrations[version] != NULL; version++) {
+        if (!px_store_execute(store, px_store_migrations[version], error))
+            return false;
+    }
+    return px_store_execute(store, stamp, error);
+}
+
+static bool
+bring_up_to_date(PxStore *store, GError **error)
+{
+    int version = read_pragma(store->database, "PRAGMA user_version");
+
+    if (version < 0)
+        return px_store_fail(store, error);
+    if (!check_version(store, version, error)) {
+        sqlite3_db_config(store->database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+        return false;
+    }
+    return version == current_version() ||
+           (px_store_execute(store, "BEGIN IMMEDIATE", error) &&
+            px_store_end(store, apply_migrations(store, error), error));
+}
+
+static bool
+open_database(PxStore *store, PxStoreMode mode, GError **error)
+{
+    /* An absolute path also keeps SQLite from reading a meaning into ":memory:" or "file:". */
+    g_autofree char *path = g_canonicalize_filename(store->path, NULL);
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *log = g_strconcat(path, "-wal", NULL);
+    GStatBuf file;
+    bool exists = g_stat(path, &file) == 0;
+    int result;
+
+    if (!exists && errno != ENOENT)
+        return px_fail_input(error, "%s: %s", store->path, g_strerror(errno));
+    if (exists && !S_ISREG(file.st_mode))
+        return px_fail_input(error, "%s: a store must be a regular file", store->path);
+    if (exists && file.st_size > 0 && !recognise(store, path, error))
+        return false;
+    if (mode == PX_STORE_WRITE && g_mkdir_with_parents(folder, 0700) != 0)
+        return px_fail_input(error, "%s: %s", folder, g_strerror(errno));
+
+    if (mode == PX_STORE_READ && (!exists || file.st_size == 0))
+        result = sqlite3_open(":memory:", &store->database);
+    else if (mode == PX_STORE_READ && access(folder, W_OK) != 0 && access(log, F_OK) != 0)
+        result = open_immutable(path, &store->database); /* WAL would need to make files there */
+    else
+        result = sqlite3_open(path, &store->database);
+    if (result != SQLITE_OK)
+        return px_store_fail(store, error);
+    if (mode == PX_STORE_WRITE && sqlite3_db_readonly(store->database, "main") == 1)
+        return px_fail_input(error, "%s: the store is read-only", store->path);
+    return true;
+}
+
+static char *
+default_path(void)
+{
+    const char *chosen = g_getenv("PXBENCH_STORE");
+
+    if (chosen != NULL && chosen[0] != '\0')
+        return g_strdup(chosen);
+    return g_build_filename(g_get_user_data_dir(), "pxbench", "runs.db", NULL);
+}
+
+PxStore *
+px_store_open(const char *path, PxStoreMode mode, GError **error)
+{
+    g_autoptr(PxStore) store = g_new0(PxStore, 1);
+
+    store->path = path != NULL ? g_strdup(path) : default_path();
+    if (!open_database(store, mode, error))
+        return NULL;
+    sqlite3_busy_timeout(store->database, BUSY_TIMEOUT_MS);
+    if (!px_store_execute(store, "PRAGMA foreign_keys = ON; PRAGMA trusted_schema = OFF", error) ||
+        !bring_up_to_date(store, error))
+        return NULL;
+
+    /*
+     * After the schema, so that the header which recognise() reads is in the file itself. The
+     * switch fails while another process is writing; both modes are safe, and the next open
+     * retries.
+     */
+    if (mode == PX_STORE_WRITE)
+        px_store_execute(store, "PRAGMA journal_mode = WAL", NULL);
+    return g_steal_pointer(&store);
+}
+
+void
+px_store_close(PxStore *store)
+{
+    sqlite3_close(store->database);
+    g_free(store->path);
+    g_free(store);
+}
+
+const char *
+px_store_path(const PxStore *store)
+{
+    return store->path;
+}

@@ -1,0 +1,253 @@
+#include "reports/text/wording.h"
+
+#include "diagnosis/diagnosis.h"
+#include "reports/stats/ratio.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    LONGEST_ANSWER = 20
+};
+
+PxFigureText
+px_milliseconds_text(double milliseconds)
+{
+    if (milliseconds < 0)
+        return (PxFigureText){ "" };
+    return px_figure_time(llround(fmin(milliseconds * 1e6, 9e18)));
+}
+
+PxFigureText
+px_factor_text(double factor)
+{
+    PxFigureText result = { "" };
+
+    if (factor >= 99.5)
+        g_snprintf(result.text, sizeof result.text, "%sx",
+                   px_figure_count(llround(fmin(factor, 9e18))).text);
+    else if (factor >= 0)
+        g_snprintf(result.text, sizeof result.text, "%.*fx", factor < 9.995 ? 2 : 1, factor);
+    return result;
+}
+
+PxFigureText
+px_share_text(double share)
+{
+    PxFigureText result = { "" };
+
+    if (share >= 0)
+        g_snprintf(result.text, sizeof result.text, "%.0f%%", share * 100);
+    return result;
+}
+
+PxFigureText
+px_count_text(int64_t count)
+{
+    return px_known(count) ? px_figure_count(count) : (PxFigureText){ "" };
+}
+
+PxFigureText
+px_local_time_text(int64_t microseconds)
+{
+    time_t seconds = microseconds / G_USEC_PER_SEC;
+    PxFigureText result = { "" };
+    struct tm local;
+
+    if (localtime_r(&seconds, &local) != NULL)
+        strftime(result.text, sizeof result.text, "%Y-%m-%d %H:%M", &local);
+    return result;
+}
+
+char *
+px_time_text(const PxRun *run)
+{
+    bool stopped = run->status == PX_RUN_TIMEOUT && run->samples_ms->len > 0;
+
+    return g_strconcat(stopped ? ">" : "", px_milliseconds_text(px_median(run->samples_ms)).text,
+                       NULL);
+}
+
+char *
+px_answer_text(const PxRun *run)
+{
+    g_autofree char *value = g_strchomp(g_strdup(run->answer != NULL ? run->answer : ""));
+
+    if (run->answer_rows < 0)
+        return NULL;
+    if (run->answer_rows == 1 && value[0] != '\0' && strlen(value) <= LONGEST_ANSWER)
+        return g_steal_pointer(&value);
+    return g_strdup_printf("%s row%s", px_figure_count(run->answer_rows).text,
+                           run->answer_rows == 1 ? "" : "s");
+}
+
+char *
+px_status_text(const PxRun *run)
+{
+    return g_strconcat(px_run_status_name(run->status), run->expected ? " (expected)" : "", NULL);
+}
+
+PxTone
+px_status_tone(const PxRun *run)
+{
+    if (run->status == PX_RUN_OK)
+        return PX_TONE_GOOD;
+    return px_run_failed(run) ? PX_TONE_BAD : PX_TONE_WARNING;
+}
+
+char *
+px_finding_ids_text(const PxRun *run, const char *separator)
+{
+    g_autoptr(GPtrArray) ids = g_ptr_array_new();
+
+    for (guint i = 0; i < run->findings->len; i++) {
+        const PxFinding *finding = run->findings->pdata[i];
+
+        if (!g_ptr_array_find_with_equal_func(ids, finding->id, g_str_equal, NULL))
+            g_ptr_array_add(ids, finding->id);
+    }
+    g_ptr_array_add(ids, NULL);
+    return g_strjoinv(separator, (char **)ids->pdata);
+}
+
+char *
+px_projection_text(const PxRun *run)
+{
+    const PxProjection *projection = &run->projection;
+
+    if (projection->projected_ms < 0)
+        return NULL;
+    return g_strdup_printf("stopped after %s of %s rows, at %s a second; projected to take %s",
+                           px_figure_count(llround(projection->rows_done)).text,
+                           px_figure_count(llround(projection->rows_total)).text,
+                           px_figure_count(llround(projection->rows_per_second)).text,
+                           px_milliseconds_text(projection->projected_ms).text);
+}
+
+char *
+px_host_text(const PxHost *host)
+{
+    if (host->name == NULL)
+        return NULL;
+    return g_strdup_printf("%s: %s, %s core%s, %s, %s", host->name,
+                           host->processor != NULL ? host->processor : "unknown processor",
+                           px_figure_count(host->cores).text, host->cores == 1 ? "" : "s",
+                           px_figure_bytes(host->memory_bytes).text,
+                           host->system != NULL ? host->system : "unknown system");
+}
+
+static PxGain
+gain_over_stopped(const PxResult *fix)
+{
+    double projected = fix->trouble->run->projection.projected_ms;
+    double before = projected >= 0 ? projected : fix->trouble->summary.median;
+    double factor = before / fix->summary.median;
+    PxGain gain = { .factor = -1, .tone = PX_TONE_GOOD };
+
+    if (factor > 1 && isfinite(factor)) {
+        gain.factor = factor;
+        gain.headline = g_strdup_printf(projected >= 0 ? "%s faster (projected)" : "over %s faster",
+                                        px_factor_text(factor).text);
+    } else {
+        gain.headline = g_strdup("finishes");
+    }
+    gain.detail = before < 0
+                      ? g_strdup_printf("in %s", px_milliseconds_text(fix->summary.median).text)
+                      : g_strdup_printf("%s %s to %s", projected >= 0 ? "about" : "over",
+                                        px_milliseconds_text(before).text,
+                                        px_milliseconds_text(fix->summary.median).text);
+    return gain;
+}
+
+static PxGain
+gain_in_time(const PxResult *fix)
+{
+    PxRatio ratio = px_ratio(fix->trouble->run->samples_ms, fix->run->samples_ms);
+    bool slower = ratio.ratio > 1;
+    PxGain gain = { .factor = 1 / ratio.ratio, .tone = slower ? PX_TONE_WARNING : PX_TONE_GOOD };
+
+    gain.detail =
+        g_strdup_printf("%s to %s%s", px_milliseconds_text(fix->trouble->summary.median).text,
+                        px_milliseconds_text(fix->summary.median).text,
+                        ratio.verdict == PX_VERDICT_UNKNOWN ? "; too few samples to be sure" : "");
+    if (ratio.verdict == PX_VERDICT_UNCLEAR) {
+        gain.headline = g_strdup("no clear difference");
+        gain.tone = PX_TONE_PLAIN;
+    } else {
+        gain.headline =
+            g_strdup_printf("%s %s", px_factor_text(slower ? ratio.ratio : gain.factor).text,
+                            slower ? "slower" : "faster");
+    }
+    return gain;
+}
+
+static PxGain
+gain_in_answer(const PxResult *fix)
+{
+    g_autofree char *before = px_answer_text(fix->trouble->run);
+    g_autofree char *after = px_answer_text(fix->run);
+    PxGain gain = { g_strdup("the right answer"), NULL, -1, PX_TONE_GOOD };
+    PxFigureText time = px_milliseconds_text(fix->summary.median);
+
+    if (before != NULL && after != NULL && !g_str_equal(before, after))
+        gain.detail = g_strdup_printf("%s instead of %s, in %s", after, before, time.text);
+    else
+        gain.detail = g_strdup_printf("in %s", time.text);
+    return gain;
+}
+
+PxGain
+px_gain_of(const PxResult *fix)
+{
+    PxGain none = { .factor = -1 };
+
+    if (fix->trouble == NULL || fix->run->status != PX_RUN_OK || !px_run_timed(fix->run))
+        return none;
+
+    const PxRun *trouble = fix->trouble->run;
+
+    if (trouble->status == PX_RUN_TIMEOUT)
+        return gain_over_stopped(fix);
+    if (trouble->status == PX_RUN_OK)
+        return px_run_timed(trouble) ? gain_in_time(fix) : none;
+    return trouble->expected ? gain_in_answer(fix) : none;
+}
+
+void
+px_gain_clear(PxGain *gain)
+{
+    g_clear_pointer(&gain->headline, g_free);
+    g_clear_pointer(&gain->detail, g_free);
+}
+
+GPtrArray *
+px_study_cautions(const PxStudy *study)
+{
+    GPtrArray *cautions = g_ptr_array_new_with_free_func(g_free);
+    const PxRun *crowded = NULL;
+    const PxRun *oversubscribed = NULL;
+    bool noisy = false;
+
+    for (guint i = 0; i < study->results->len; i++) {
+        const PxResult *result = study->results->pdata[i];
+
+        noisy |= result->summary.noisy;
+        crowded = px_run_crowded(result->run) ? result->run : crowded;
+        oversubscribed = px_run_oversubscribed(result->run) ? result->run : oversubscribed;
+    }
+    if (noisy)
+        g_ptr_array_add(cautions,
+                        g_strdup("Samples marked noisy spread by more than 10%. A quieter "
+                                 "machine or a higher --repeat would steady them."));
+    if (crowded != NULL)
+        g_ptr_array_add(cautions,
+                        g_strdup_printf("The machine was busy before the runs began (load %.1f on "
+                                        "%d cores), which can slow them and hide a speed-up.",
+                                        crowded->host.load, crowded->host.cores));
+    if (oversubscribed != NULL)
+        g_ptr_array_add(cautions,
+                        g_strdup_printf("Runs marked oversubscribed had more busy servers than the "
+                                        "%d cores, so their times include waiting for a core.",
+                                        oversubscribed->host.cores));
+    return cautions;
+}
