@@ -1,0 +1,479 @@
+#include "workloads/script/reader.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "workloads/script/words.h"
+
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+#define LONGEST_LEAD 200
+#define LARGEST_SCRIPT_MB 1024
+
+typedef enum {
+    ENDS_AS_SQL,
+    ENDS_AS_BLOCK,
+    ENDS_AS_COMMAND, /* at ";" or with the line */
+    ENDS_WITH_LINE,  /* free text: quotes and comments mean nothing */
+} Ending;
+
+typedef struct {
+    const char *keyword;
+    PxScriptVerb verb;
+    Ending ending;
+} Command;
+
+static const Command commands[] = {
+    { "ACCept", PX_VERB_ACCEPT, ENDS_AS_COMMAND },
+    { "CLOSE", PX_VERB_CLOSE, ENDS_AS_COMMAND },
+    { "COLumn", PX_VERB_COLUMN, ENDS_AS_COMMAND },
+    { "DEFine", PX_VERB_DEFINE, ENDS_AS_COMMAND },
+    { "DESCribe", PX_VERB_DESCRIBE, ENDS_AS_COMMAND },
+    { "DIAGNOSE", PX_VERB_DIAGNOSE, ENDS_AS_COMMAND },
+    { "DISConnect", PX_VERB_DISCONNECT, ENDS_AS_COMMAND },
+    { "EXECute", PX_VERB_EXECUTE, ENDS_AS_COMMAND },
+    { "EXIT", PX_VERB_EXIT, ENDS_AS_COMMAND },
+    { "FETCH", PX_VERB_FETCH, ENDS_AS_COMMAND },
+    { "HELP", PX_VERB_HELP, ENDS_AS_COMMAND },
+    { "OPEN", PX_VERB_OPEN, ENDS_AS_SQL },
+    { "PRInt", PX_VERB_PRINT, ENDS_AS_COMMAND },
+    { "PROmpt", PX_VERB_PROMPT, ENDS_WITH_LINE },
+    { "QUIT", PX_VERB_EXIT, ENDS_AS_COMMAND },
+    { "SESSION", PX_VERB_SESSION, ENDS_AS_COMMAND },
+    { "SET", PX_VERB_SET, ENDS_AS_COMMAND },
+    { "SHOw", PX_VERB_SHOW, ENDS_AS_COMMAND },
+    { "SLEEP", PX_VERB_SLEEP, ENDS_AS_COMMAND },
+    { "SPOol", PX_VERB_SPOOL, ENDS_AS_COMMAND },
+    { "STArt", PX_VERB_START, ENDS_AS_COMMAND },
+    { "UNDEFine", PX_VERB_UNDEFINE, ENDS_AS_COMMAND },
+    { "VARiable", PX_VERB_VARIABLE, ENDS_AS_COMMAND },
+    { "WHENEVER", PX_VERB_WHENEVER, ENDS_AS_COMMAND },
+    { "BREak", PX_VERB_IGNORED, ENDS_WITH_LINE },
+    { "BTItle", PX_VERB_IGNORED, ENDS_WITH_LINE },
+    { "CLear", PX_VERB_IGNORED, ENDS_AS_COMMAND },
+    { "COMPute", PX_VERB_IGNORED, ENDS_WITH_LINE },
+    { "PAUse", PX_VERB_IGNORED, ENDS_WITH_LINE },
+    { "REMark", PX_VERB_IGNORED, ENDS_WITH_LINE },
+    { "TIMIng", PX_VERB_IGNORED, ENDS_AS_COMMAND },
+    { "TTItle", PX_VERB_IGNORED, ENDS_WITH_LINE },
+    { "CONNect", PX_VERB_REFUSED, ENDS_WITH_LINE },
+    { "EDit", PX_VERB_REFUSED, ENDS_WITH_LINE },
+    { "HOst", PX_VERB_REFUSED, ENDS_WITH_LINE },
+};
+
+struct PxScriptReader {
+    const char *source;
+    bool directives;
+    GQueue ready;
+    GString *line;
+    int line_number;
+    const char *counted; /* the place in the line up to which `column` has been counted */
+    int column;
+    PxScriptScan scan;
+    int comment_line; /* where a comment between steps began */
+
+    PxScriptStep *open; /* the step being read; its text gathers in `text` */
+    GString *text;
+    Ending ending;
+    bool prompted;      /* it was pasted with SQL*Plus's prompt, so its lines may be numbered */
+    PxScriptStep *last; /* the last SQL, which a lone "/" runs again */
+};
+
+PxScriptReader *
+px_script_reader_new(const char *source, bool directives)
+{
+    PxScriptReader *reader = g_new0(PxScriptReader, 1);
+    g_autofree char *name = g_utf8_make_valid(source, -1);
+
+    reader->source = g_intern_string(name);
+    reader->directives = directives;
+    reader->line = g_string_new(NULL);
+    reader->text = g_string_new(NULL);
+    return reader;
+}
+
+void
+px_script_reader_discard(PxScriptReader *reader)
+{
+    g_queue_clear_full(&reader->ready, (GDestroyNotify)px_script_step_free);
+    g_clear_pointer(&reader->open, px_script_step_free);
+    reader->scan = (PxScriptScan){ 0 };
+}
+
+void
+px_script_reader_free(PxScriptReader *reader)
+{
+    px_script_reader_discard(reader);
+    px_script_step_free(reader->last);
+    g_string_free(reader->line, TRUE);
+    g_string_free(reader->text, TRUE);
+    g_free(reader);
+}
+
+char *
+px_script_command_name(size_t index)
+{
+    if (index >= G_N_ELEMENTS(commands) || commands[index].verb == PX_VERB_IGNORED)
+        return NULL;
+    return g_ascii_strup(commands[index].keyword, -1);
+}
+
+const char *
+px_script_arguments(const char *command)
+{
+    while (g_ascii_isalpha(*command))
+        command++;
+    return command + strspn(command, " \t\n");
+}
+
+static Command
+classify(const char *text)
+{
+    static const char *const sql_sets[] = { "TRANSACTION", "ROLE", "CONSTRAINTs", NULL };
+
+    if (*text == '@')
+        return (Command){ "@", PX_VERB_START, ENDS_AS_COMMAND };
+    if (*text == '!')
+        return (Command){ "!", PX_VERB_REFUSED, ENDS_WITH_LINE };
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        const char *rest = text;
+
+        if (g_ascii_toupper(*text) == commands[i].keyword[0] &&
+            px_script_accept(&rest, commands[i].keyword) &&
+            !(commands[i].verb == PX_VERB_SET && px_script_accept_any(&rest, sql_sets)))
+            return commands[i];
+    }
+    return (Command){ NULL, PX_VERB_SQL, ENDS_AS_SQL };
+}
+
+static bool
+is_block(const char *text)
+{
+    static const char *const openers[] = { "BEGIN", "DECLARE", NULL };
+    static const char *const modifiers[] = { "OR", "REPLACE", "EDITIONABLE", "NONEDITIONABLE",
+                                             NULL };
+    static const char *const units[] = {
+        "FUNCTION", "PROCEDURE", "PACKAGE", "TYPE", "TRIGGER", NULL
+    };
+
+    if (g_str_has_prefix(text, "<<") || px_script_accept_any(&text, openers))
+        return true;
+    if (!px_script_accept(&text, "CREATE"))
+        return false;
+    while (px_script_accept_any(&text, modifiers))
+        continue;
+    return px_script_accept_any(&text, units);
+}
+
+/* EXEC takes several PL/SQL statements, so its ";" ends it only before what cannot be one. */
+static bool
+ends_execute(const char *rest)
+{
+    static const char *const verbs[] = { "SELECT", "WITH",    "CREATE", "ALTER",
+                                         "DROP",   "EXPLAIN", NULL };
+
+    rest = px_script_skip_blanks(rest);
+    return *rest == '\0' || classify(rest).verb != PX_VERB_SQL ||
+           px_script_accept_any(&rest, verbs);
+}
+
+static void
+begin_step(PxScriptReader *reader, const char *start)
+{
+    Command command = classify(start);
+    size_t lead = (size_t)(start - reader->line->str);
+
+    reader->column += (int)g_utf8_strlen(reader->counted, start - reader->counted);
+    reader->counted = start;
+    reader->open = px_script_step_new(command.verb, NULL, reader->source, reader->line_number);
+    reader->open->column = reader->column;
+    if (lead > 0 && lead <= LONGEST_LEAD)
+        reader->open->lead = g_strndup(reader->line->str, lead);
+    reader->ending = command.ending;
+    g_string_truncate(reader->text, 0);
+}
+
+static void
+end_step(PxScriptReader *reader)
+{
+    PxScriptStep *step = g_steal_pointer(&reader->open);
+
+    step->text = g_strchomp(g_strdup(reader->text->str));
+    if (step->verb == PX_VERB_SQL) {
+        px_script_step_free(reader->last);
+        reader->last = px_script_step_copy(step);
+    }
+    g_queue_push_tail(&reader->ready, step);
+    reader->scan = (PxScriptScan){ 0 };
+}
+
+/* Passes blanks and comments, and begins a step at whatever follows them. */
+static const char *
+read_between(PxScriptReader *reader, const char *next)
+{
+    if (reader->scan.context == PX_IN_CODE && !g_ascii_isspace(*next) && *next != ';') {
+        if (!g_str_has_prefix(next, "--") && !g_str_has_prefix(next, "/*")) {
+            begin_step(reader, next);
+            return next;
+        }
+        reader->comment_line = reader->line_number;
+    }
+    return px_script_scan(&reader->scan, next);
+}
+
+static bool
+semicolon_ends(PxScriptReader *reader, const char *rest)
+{
+    if (reader->ending == ENDS_AS_SQL && is_block(reader->text->str))
+        reader->ending = ENDS_AS_BLOCK;
+    if (reader->open->verb == PX_VERB_EXECUTE)
+        return ends_execute(rest);
+    return reader->ending != ENDS_AS_BLOCK;
+}
+
+/* Reads the open step's part of the line, and returns what is left of the line. */
+static const char *
+read_step(PxScriptReader *reader, const char *next)
+{
+    const char *start = next;
+    bool command = reader->ending == ENDS_AS_COMMAND;
+
+    for (; *next != '\0'; next = px_script_scan(&reader->scan, next)) {
+        if (reader->scan.context != PX_IN_CODE || reader->ending == ENDS_WITH_LINE)
+            continue;
+
+        bool comment = command && next[0] == '-' && next[1] == '-' && next > reader->line->str &&
+                       g_ascii_isspace(next[-1]);
+
+        if (*next != ';' && !comment)
+            continue;
+        g_string_append_len(reader->text, start, next - start);
+        start = next;
+        if (comment || semicolon_ends(reader, next + 1)) {
+            end_step(reader);
+            return next;
+        }
+    }
+    g_string_append_len(reader->text, start, next - start);
+    return next;
+}
+
+/* A client command goes on to the next line after " -". */
+static void
+end_line(PxScriptReader *reader)
+{
+    if (reader->open == NULL || reader->ending == ENDS_AS_SQL || reader->ending == ENDS_AS_BLOCK)
+        return;
+
+    GString *text = g_string_truncate(reader->text, strlen(g_strchomp(reader->text->str)));
+
+    if (reader->open->verb != PX_VERB_IGNORED && g_str_has_suffix(text->str, " -"))
+        text->str[text->len - 1] = '\n';
+    else
+        end_step(reader);
+}
+
+static bool
+is_exotic_space(const char *text)
+{
+    gunichar character = g_utf8_get_char(text);
+
+    return character > 0x7F &&
+           (g_unichar_isspace(character) || character == 0x200B || character == 0xFEFF);
+}
+
+/* Copies a line into the reader. One space for one character keeps the columns true. */
+static void
+copy_line(PxScriptReader *reader, const char *text, size_t length)
+{
+    GString *line = g_string_append_len(g_string_truncate(reader->line, 0), text, (gssize)length);
+
+    if (!g_str_is_ascii(line->str)) {
+        g_autofree char *original = g_strdup(line->str);
+        PxScriptScan scan = reader->scan;
+
+        g_string_truncate(line, 0);
+        for (const char *next = original, *end; *next != '\0'; next = end) {
+            bool quoted = scan.context != PX_IN_CODE && scan.context < PX_IN_LINE_COMMENT;
+            bool space = !quoted && (*next & 0xC0) == 0xC0 && is_exotic_space(next);
+
+            end = space ? g_utf8_next_char(next) : px_script_scan(&scan, next);
+            g_string_append_len(line, space ? " " : next, space ? 1 : end - next);
+        }
+    }
+    g_string_append_c(line, '\n');
+    reader->line_number++;
+    reader->counted = line->str;
+    reader->column = 1;
+}
+
+static void
+blank_prompt(PxScriptReader *reader, char *start)
+{
+    char *end = start;
+
+    if (reader->open == NULL) {
+        reader->prompted = g_str_has_prefix(start, "SQL>");
+        end += reader->prompted ? strlen("SQL>") : 0;
+    } else if (reader->prompted && g_ascii_isdigit(*start)) {
+        long number = strtol(start, &end, 10);
+
+        end += *end == '*';
+        if (number != reader->line_number - reader->open->line + 1 || !g_ascii_isspace(*end))
+            return;
+    }
+    memset(start, ' ', (size_t)(end - start));
+}
+
+/* Handles a lone "/" or a directive. */
+static bool
+read_whole_line(PxScriptReader *reader)
+{
+    char *start = reader->line->str + strspn(reader->line->str, " \t");
+
+    blank_prompt(reader, start);
+    start += strspn(start, " \t");
+
+    bool slash = *start == '/' && start[1 + strspn(start + 1, " \t")] == '\n';
+    bool directive =
+        reader->directives && g_str_has_prefix(start, "--@") && g_ascii_isspace(start[3]);
+
+    if (!slash && !directive)
+        return false;
+    if (reader->open != NULL)
+        end_step(reader);
+    else if (slash && reader->last != NULL)
+        g_queue_push_tail(&reader->ready, px_script_step_copy(reader->last));
+    if (directive) {
+        begin_step(reader, start + strlen("--@"));
+        reader->open->verb = PX_VERB_DIRECTIVE;
+        g_string_assign(reader->text, start + strlen("--@"));
+        end_step(reader);
+    }
+    return true;
+}
+
+static void
+read_line(PxScriptReader *reader, const char *text, size_t length)
+{
+    copy_line(reader, text, length);
+    if (reader->scan.context == PX_IN_CODE && read_whole_line(reader))
+        return;
+    for (const char *next = reader->line->str; *next != '\0';)
+        next = reader->open == NULL ? read_between(reader, next) : read_step(reader, next);
+    end_line(reader);
+}
+
+static bool
+fail_encoding(const char *source, int line, GError **error)
+{
+    return px_fail_input(error, "%s:%d: this is not UTF-8 text; save the file as UTF-8", source,
+                         line);
+}
+
+bool
+px_script_reader_feed(PxScriptReader *reader, const char *text, size_t length, GError **error)
+{
+    const char *end = text + length;
+
+    if (length >= 3 && memcmp(text, BYTE_ORDER_MARK, 3) == 0)
+        text += 3;
+    while (text < end) {
+        const char *stop = text;
+
+        while (stop < end && *stop != '\n' && *stop != '\r')
+            stop++;
+        if (!g_utf8_validate_len(text, (size_t)(stop - text), NULL))
+            return fail_encoding(reader->source, reader->line_number + 1, error);
+        read_line(reader, text, (size_t)(stop - text));
+        text = stop + (end - stop >= 2 && stop[0] == '\r' && stop[1] == '\n' ? 2 : stop < end);
+    }
+    return true;
+}
+
+bool
+px_script_reader_finish(PxScriptReader *reader, GError **error)
+{
+    if (reader->open != NULL)
+        end_step(reader);
+    else if (reader->scan.context == PX_IN_BLOCK_COMMENT)
+        return px_fail_input(error, "%s:%d: this comment has no closing */", reader->source,
+                             reader->comment_line);
+    return true;
+}
+
+PxScriptStep *
+px_script_reader_next(PxScriptReader *reader)
+{
+    return g_queue_pop_head(&reader->ready);
+}
+
+int
+px_script_reader_open_lines(const PxScriptReader *reader)
+{
+    return reader->open == NULL ? 0 : reader->line_number - reader->open->line + 1;
+}
+
+GPtrArray *
+px_script_split(const char *text, const char *source, bool directives, GError **error)
+{
+    g_autoptr(PxScriptReader) reader = px_script_reader_new(source, directives);
+
+    if (!px_script_reader_feed(reader, text, strlen(text), error) ||
+        !px_script_reader_finish(reader, error))
+        return NULL;
+
+    GPtrArray *steps = px_script_steps_new();
+
+    for (PxScriptStep *step; (step = px_script_reader_next(reader)) != NULL;)
+        g_ptr_array_add(steps, step);
+    return steps;
+}
+
+static bool
+read_bytes(const char *path, GString *bytes, GError **error)
+{
+    FILE *file = fopen(path, "rbe");
+    char block[65536];
+
+    if (file == NULL)
+        return px_fail_input(error, "%s: %s", path, g_strerror(errno));
+    for (size_t count;
+         bytes->len >> 20 < LARGEST_SCRIPT_MB && (count = fread(block, 1, sizeof block, file)) > 0;)
+        g_string_append_len(bytes, block, (gssize)count);
+
+    int failure = ferror(file) ? errno : 0;
+
+    fclose(file);
+    if (bytes->len >> 20 >= LARGEST_SCRIPT_MB)
+        return px_fail_input(error, "%s: a script must be under %d MB", path, LARGEST_SCRIPT_MB);
+    return failure == 0 || px_fail_input(error, "%s: %s", path, g_strerror(failure));
+}
+
+char *
+px_script_read_file(const char *path, GError **error)
+{
+    g_autoptr(GString) bytes = g_string_new(NULL);
+    const char *fault;
+
+    if (!read_bytes(path, bytes, error))
+        return NULL;
+    if (g_str_has_prefix(bytes->str, "\xFF\xFE") || g_str_has_prefix(bytes->str, "\xFE\xFF")) {
+        char *text = g_convert(bytes->str, (gssize)bytes->len, "UTF-8", "UTF-16", NULL, NULL, NULL);
+
+        if (text != NULL)
+            return text;
+    }
+    if (g_utf8_validate_len(bytes->str, bytes->len, &fault)) {
+        g_string_erase(bytes, 0, g_str_has_prefix(bytes->str, BYTE_ORDER_MARK) ? 3 : 0);
+        return g_string_free(g_steal_pointer(&bytes), FALSE);
+    }
+
+    int line = 1;
+
+    for (const char *next = bytes->str; next < fault; next++)
+        line += *next == '\n';
+    fail_encoding(path, line, error);
+    return NULL;
+}

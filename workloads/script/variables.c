@@ -1,0 +1,183 @@
+#include "workloads/script/variables.h"
+
+#include <string.h>
+
+#include "workloads/script/words.h"
+
+/* One &name in a text. */
+typedef struct {
+    const char *start;
+    const char *end;
+    char name[129];
+    bool doubled;
+    bool in_comment;
+} Mention;
+
+PxVariables *
+px_variables_new(void)
+{
+    PxVariables *variables = g_new0(PxVariables, 1);
+
+    variables->values = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    variables->pinned = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    variables->marker = '&';
+    return variables;
+}
+
+void
+px_variables_free(PxVariables *variables)
+{
+    if (variables == NULL)
+        return;
+    g_hash_table_unref(variables->values);
+    g_hash_table_unref(variables->pinned);
+    g_free(variables);
+}
+
+void
+px_variables_inherit(PxVariables *variables, const PxVariables *origin)
+{
+    GHashTableIter entries;
+    void *name;
+    void *value;
+
+    variables->marker = origin->marker;
+    g_hash_table_iter_init(&entries, origin->values);
+    while (g_hash_table_iter_next(&entries, &name, &value))
+        px_variables_define(variables, name, value);
+}
+
+void
+px_variables_define(PxVariables *variables, const char *name, const char *value)
+{
+    g_autofree char *key = g_ascii_strup(name, -1);
+
+    if (g_hash_table_contains(variables->pinned, key))
+        return;
+    if (value == NULL)
+        g_hash_table_remove(variables->values, key);
+    else
+        g_hash_table_insert(variables->values, g_strdup(key), g_strdup(value));
+}
+
+void
+px_variables_pin(PxVariables *variables, const char *name, const char *value)
+{
+    g_hash_table_insert(variables->values, g_ascii_strup(name, -1), g_strdup(value));
+    g_hash_table_add(variables->pinned, g_ascii_strup(name, -1));
+}
+
+const char *
+px_variables_get(const PxVariables *variables, const char *name)
+{
+    g_autofree char *key = g_ascii_strup(name, -1);
+
+    return g_hash_table_lookup(variables->values, key);
+}
+
+/* Finds the first mention after the one that *mention holds. */
+static bool
+next_mention(char marker, PxScriptScan *scan, Mention *mention)
+{
+    for (const char *next = mention->end; *next != '\0'; next = px_script_scan(scan, next)) {
+        if (*next != marker)
+            continue;
+
+        const char *name = next + (next[1] == marker ? 2 : 1);
+        size_t length = 0;
+
+        while (length < sizeof mention->name - 1 &&
+               (g_ascii_isalnum(name[length]) || name[length] == '_'))
+            length++;
+        if (length == 0)
+            continue;
+        *mention = (Mention){
+            .start = next,
+            .end = name + length + (name[length] == '.'),
+            .doubled = name == next + 2,
+            .in_comment = scan->context >= PX_IN_LINE_COMMENT && !scan->in_hint,
+        };
+        memcpy(mention->name, name, length);
+        return true;
+    }
+    return false;
+}
+
+static bool
+append_value(PxVariables *variables, const Mention *mention, GString *output)
+{
+    const char *value = px_variables_get(variables, mention->name);
+    g_autofree char *answer = NULL;
+
+    if (value == NULL && mention->in_comment) {
+        g_string_append_len(output, mention->start, mention->end - mention->start);
+        return true;
+    }
+    if (value == NULL && variables->ask != NULL)
+        value = answer = variables->ask(mention->name);
+    if (value == NULL)
+        return false;
+    if (answer != NULL && mention->doubled)
+        px_variables_define(variables, mention->name, answer);
+    g_string_append(output, value);
+    return true;
+}
+
+char *
+px_variables_expand(PxVariables *variables, const char *text, PxOffset *fault, GError **error)
+{
+    if (variables->marker == '\0' || strchr(text, variables->marker) == NULL)
+        return g_strdup(text);
+
+    g_autoptr(GString) output = g_string_new(NULL);
+    PxScriptScan scan = { 0 };
+    Mention mention = { .end = text };
+    const char *copied = text;
+
+    for (; next_mention(variables->marker, &scan, &mention); copied = mention.end) {
+        g_string_append_len(output, copied, mention.start - copied);
+        if (!append_value(variables, &mention, output)) {
+            *fault = (PxOffset)(mention.start - text);
+            px_fail_input(error,
+                          "%c%s is not defined; give it a value with DEFINE or --define, or keep "
+                          "it as text with SET DEFINE OFF",
+                          variables->marker, mention.name);
+            return NULL;
+        }
+    }
+    g_string_append(output, copied);
+    return g_string_free(g_steal_pointer(&output), FALSE);
+}
+
+PxOffset
+px_variables_origin(const PxVariables *variables, const char *text, PxOffset offset)
+{
+    PxScriptScan scan = { 0 };
+    Mention mention = { .end = text };
+
+    while (next_mention(variables->marker, &scan, &mention) && mention.start - text < offset) {
+        const char *value = px_variables_get(variables, mention.name);
+
+        if (value == NULL)
+            continue;
+        if (offset < mention.start - text + (PxOffset)strlen(value))
+            return (PxOffset)(mention.start - text);
+        offset += (PxOffset)(mention.end - mention.start) - (PxOffset)strlen(value);
+    }
+    return offset;
+}
+
+bool
+px_variables_mentioned(const char *text, const char *name)
+{
+    PxScriptScan scan = { 0 };
+    Mention mention = { .end = text };
+
+    if (strchr(text, '&') == NULL)
+        return false;
+    while (next_mention('&', &scan, &mention)) {
+        if (g_ascii_strcasecmp(mention.name, name) == 0)
+            return true;
+    }
+    return false;
+}

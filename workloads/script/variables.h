@@ -1,0 +1,43 @@
+/*
+ * variables.h - substitution variables, and the replacing of &name in text.
+ *
+ * As in SQL*Plus, &name is replaced inside quotes too, and a "." that ends the name vanishes. An
+ * undefined name is an error, except in a comment. Names match in any case. One thread at a time.
+ */
+#pragma once
+
+#include "base/error.h"
+
+typedef struct {
+    GHashTable *values;
+    GHashTable *pinned; /* names that px_variables_define() leaves alone */
+    char marker;        /* "&", or 0 after SET DEFINE OFF */
+
+    /* May supply an undefined name's value, which is then freed. It may be NULL, or return NULL. */
+    char *(*ask)(const char *name);
+} PxVariables;
+
+PxVariables *px_variables_new(void);
+void px_variables_free(PxVariables *variables);
+
+/* Takes the marker of `origin`, and defines all that it has. */
+void px_variables_inherit(PxVariables *variables, const PxVariables *origin);
+
+/* A NULL value undefines. */
+void px_variables_define(PxVariables *variables, const char *name, const char *value);
+
+/* Defines a name so that scripts cannot change it. */
+void px_variables_pin(PxVariables *variables, const char *name, const char *value);
+const char *px_variables_get(const PxVariables *variables, const char *name);
+
+/* Returns text for the caller to free, or NULL with *fault at the undefined name. */
+char *px_variables_expand(PxVariables *variables, const char *text, PxOffset *fault,
+                          GError **error);
+
+/* The place in `text` that gave byte `offset` of its expansion. */
+PxOffset px_variables_origin(const PxVariables *variables, const char *text, PxOffset offset);
+
+/* Whether `text` holds &name. */
+bool px_variables_mentioned(const char *text, const char *name);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PxVariables, px_variables_free)

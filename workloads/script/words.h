@@ -1,0 +1,49 @@
+/*
+ * words.h - just enough lexing to split scripts and read client commands. Any thread may call.
+ */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef enum {
+    PX_IN_CODE,
+    PX_IN_STRING,
+    PX_IN_QUOTED_STRING, /* q'[...]' */
+    PX_IN_QUOTED_NAME,
+    PX_IN_LINE_COMMENT,
+    PX_IN_BLOCK_COMMENT,
+} PxScanContext;
+
+/* Where a walk through SQL text stands. It starts zeroed. */
+typedef struct {
+    PxScanContext context;
+    char closer;  /* of a quoted string */
+    bool in_hint; /* the comment is a hint */
+} PxScriptScan;
+
+/* Passes a word, a delimiter or one other byte of `text`, which is not at its end. */
+const char *px_script_scan(PxScriptScan *scan, const char *text);
+
+bool px_script_is_name_character(char character);
+
+/* Past white space and comments. */
+const char *px_script_skip_blanks(const char *text);
+
+/*
+ * Moves past the next word if it is `keyword`, in any case. A lower-case tail of the keyword may
+ * be cut short, so "DESCribe" takes DESC, DESCR and DESCRIBE.
+ */
+bool px_script_accept(const char **text, const char *keyword);
+
+/* The same, for any of a list that ends with NULL. */
+bool px_script_accept_any(const char **text, const char *const *keywords);
+
+/* The next run of name characters, or NULL. The caller frees it. */
+char *px_script_take_name(const char **text);
+
+/* The next argument: up to white space, or what a pair of quotes holds. NULL at the end. */
+char *px_script_take_argument(const char **text);
+
+/* Whether `text` is all one finite number that is not negative. Takes NULL. */
+bool px_script_parse_amount(const char *text, double *amount);
