@@ -53,15 +53,17 @@ derive_context(const Audit *audit, const PxPlace *place)
 {
     const PxPlace *parent = place->parent;
     Context *context = context_of(audit, place);
-    int64_t starts = place->line->starts;
+    int64_t starts = MAX(place->line->starts, 1);
 
+    /* SQL Monitor counts a start of the statement and of its coordinator for each server. */
     if (parent == NULL) {
-        context->loops = starts;
+        context->loops = audit->inquiry->profile->origin == PX_ORIGIN_MONITOR ? 1 : starts;
         return;
     }
     bool later = parent->child != place;
     bool restarted = later && (parent->is & PX_IS_LOOP) && !replays(place);
-    bool shares_result = place->send != NULL || (place->above & PX_IS_ITERATOR) || replays(place);
+    bool shares_result = place->send != NULL || (place->is & PX_IS_COORDINATOR) ||
+                         (place->above & PX_IS_ITERATOR) || replays(place);
 
     *context = *context_of(audit, parent);
     context->loops = shares_result && !restarted ? MIN(context->loops, starts) : starts;
@@ -82,7 +84,7 @@ is_comparable(const Audit *audit, const PxPlace *place)
     unsigned moves_rows =
         PX_IS_STATEMENT | PX_IS_COORDINATOR | PX_IS_SEND | PX_IS_RECEIVE | PX_IS_WRITE;
 
-    if (line->estimated_rows <= 0 || !px_known(line->rows) || context->loops <= 0 ||
+    if (line->estimated_rows <= 0 || !px_known(line->rows) || line->starts <= 0 ||
         context->in_member || line->unused || (place->is & moves_rows) || replays(place))
         return false;
     if (place->send != NULL && audit->inquiry->profile->coordinator_only)

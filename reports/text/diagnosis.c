@@ -202,6 +202,24 @@ append_queues(GString *output, const PxStyle *style, const GPtrArray *queues)
     px_grid_write(grid, output, style, 2);
 }
 
+/* What an earlier finding of the same kind has said is not said again. */
+static PxFinding
+without_repeats(const GPtrArray *findings, guint index)
+{
+    PxFinding finding = *(const PxFinding *)findings->pdata[index];
+
+    for (guint i = 0; i < index; i++) {
+        const PxFinding *earlier = findings->pdata[i];
+
+        if (!g_str_equal(earlier->id, finding.id))
+            continue;
+        finding.explanation = finding.workload = NULL;
+        if (g_strcmp0(earlier->advice, finding.advice) == 0)
+            finding.advice = NULL;
+    }
+    return finding;
+}
+
 static void
 append_findings(GString *output, const PxStyle *style, const GPtrArray *findings)
 {
@@ -209,13 +227,15 @@ append_findings(GString *output, const PxStyle *style, const GPtrArray *findings
     if (findings->len == 0)
         g_string_append(output, "  None.\n");
     for (guint i = 0; i < findings->len; i++) {
-        const PxFinding *finding = findings->pdata[i];
+        PxFinding finding = without_repeats(findings, i);
 
         if (i > 0)
             g_string_append_c(output, '\n');
-        px_append_finding(output, style, finding);
+        px_append_finding(output, style, &finding);
+        if (finding.workload == NULL)
+            continue;
         px_append_toned(output, style, PX_TONE_FAINT, "    Reproduce: pxbench run %s",
-                        finding->workload);
+                        finding.workload);
         g_string_append_c(output, '\n');
     }
 }

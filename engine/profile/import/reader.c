@@ -216,11 +216,25 @@ clear_problem(void *problem)
 }
 
 static void
+check_encoding(PxReader *reader, const char *text, size_t length)
+{
+    const char *fault;
+    size_t index = 0;
+
+    if (g_utf8_validate_len(text, length, &fault))
+        return;
+    for (; text < fault; text++)
+        index += *text == '\n';
+    px_reader_problem(reader, index, "this is not UTF-8, so characters outside ASCII are lost");
+}
+
+static void
 read_paste(PxImport *import, const char *text, size_t length)
 {
     PxReader reader = { .result = import, .item = g_string_new(NULL) };
 
     px_paste_init(&reader.paste, text, length);
+    check_encoding(&reader, text, length);
     px_bar_table_init(&reader.table);
     px_plan_table_init(&reader);
     start_profile(&reader);
