@@ -1,9 +1,22 @@
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 
+find_package(BISON 3.8 REQUIRED)
+find_program(RE2C re2c REQUIRED)
+set(generated ${CMAKE_CURRENT_BINARY_DIR}/sql/grammar)
+file(MAKE_DIRECTORY ${generated})
+bison_target(Sql sql/grammar/grammar.y ${generated}/grammar.c
+             DEFINES_FILE ${generated}/grammar.h COMPILE_FLAGS -Wall)
+add_custom_command(
+  OUTPUT ${generated}/lexer.c
+  COMMAND ${RE2C} -W --utf8 --no-generation-date -o ${generated}/lexer.c
+          ${CMAKE_CURRENT_SOURCE_DIR}/sql/grammar/lexer.re
+  DEPENDS sql/grammar/lexer.re)
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-add_library(pxengine STATIC ${sources})
-target_include_directories(pxengine PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+add_library(pxengine STATIC ${sources} ${BISON_Sql_OUTPUTS} ${generated}/lexer.c)
+target_include_directories(pxengine PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}
+                           PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(pxengine PUBLIC PkgConfig::GLIB PkgConfig::JANSSON Threads::Threads m
                       PRIVATE PkgConfig::XXHASH)
 

@@ -118,7 +118,6 @@ struct PxAstExpression {
     PxAstKind kind;
     PxAstComparison comparison;
     unsigned flags;
-    int height;      /* of the tree below, which the parser limits */
     PxOffset offset; /* the text is [offset, end), with any parentheses around it */
     PxOffset end;
     const char *name;
@@ -183,7 +182,6 @@ typedef enum {
 typedef struct PxAstFrom {
     PxAstFromKind kind;
     PxOffset offset;
-    int height;
     const char *alias;
     const char *name;   /* without its schema */
     const char *schema; /* only to tell s.t.c from a mistake */
@@ -226,7 +224,6 @@ typedef enum {
 struct PxAstQuery {
     PxAstQueryKind kind;
     PxOffset offset;
-    int height;
     PxList with; /* PxAstWith */
 
     /* Set operators: two or more PxAstQuery, applied from left to right. */

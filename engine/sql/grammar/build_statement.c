@@ -1,0 +1,148 @@
+/*
+ * build_statement.c - the grammar's builders for statements and table definitions.
+ */
+#include "sql/grammar/state.h"
+
+PxAstStatement *
+px_start_statement(PxParser *parser, PxStatementKind kind, const PxAstExpression *object)
+{
+    PxAstStatement *statement = PX_NEW(parser->arena, PxAstStatement);
+
+    statement->kind = kind;
+    if (object != NULL)
+        statement->object = (PxAstName){ .name = object->name, .offset = object->offset };
+    parser->statement = statement;
+    return statement;
+}
+
+void
+px_start_table(PxParser *parser, PxStatementKind kind, const PxAstExpression *name)
+{
+    parser->table = PX_NEW(parser->arena, PxAstTable);
+    px_start_statement(parser, kind, name)->table = parser->table;
+}
+
+PxAstChange *
+px_start_change(PxParser *parser, PxStatementKind kind, const PxList *hints, PxAstFrom *target)
+{
+    PxAstChange *change = PX_NEW(parser->arena, PxAstChange);
+
+    change->hints = *hints;
+    change->target = target;
+    px_start_statement(parser, kind, NULL)->change = change;
+    return change;
+}
+
+void
+px_explain_statement(PxParser *parser, const char *statement_id, PxSpan explained)
+{
+    PxAstStatement *inner = parser->statement;
+
+    inner->offset = explained.offset;
+    inner->binds = parser->binds;
+    px_start_statement(parser, PX_STATEMENT_EXPLAIN, NULL)->explained = inner;
+    parser->statement->text = statement_id;
+}
+
+PxAstAssignment *
+px_build_assignment(PxParser *parser, PxList columns, PxAstExpression *value)
+{
+    PxAstAssignment *assignment = PX_NEW(parser->arena, PxAstAssignment);
+
+    *assignment = (PxAstAssignment){ .columns = columns, .value = value };
+    return assignment;
+}
+
+void
+px_start_column(PxParser *parser, const char *name, PxSpan at)
+{
+    parser->column = PX_NEW(parser->arena, PxAstColumn);
+    *parser->column = (PxAstColumn){ .name = name, .offset = at.offset };
+}
+
+void
+px_finish_column(PxParser *parser)
+{
+    const PxAstColumn *column = parser->column;
+
+    if (!parser->modifying)
+        px_list_add(parser->arena, &parser->table->columns, column);
+    else if (column->has_type || column->default_value != NULL)
+        px_list_add(parser->arena, &parser->table->modified_columns, column);
+}
+
+PxAstConstraint *
+px_build_constraint(PxParser *parser, PxAstConstraintKind kind, PxList columns)
+{
+    PxAstConstraint *constraint = PX_NEW(parser->arena, PxAstConstraint);
+
+    *constraint = (PxAstConstraint){ .kind = kind, .columns = columns };
+    return constraint;
+}
+
+void
+px_add_constraint(PxParser *parser, PxAstConstraint *constraint, const char *name, PxSpan at)
+{
+    constraint->name = name;
+    constraint->offset = at.offset;
+    px_list_add(parser->arena, &parser->table->constraints, constraint);
+}
+
+void
+px_add_column_constraint(PxParser *parser, PxAstConstraint *constraint, const char *name, PxSpan at)
+{
+    PxSpan column_at = { .offset = parser->column->offset };
+
+    px_list_add(parser->arena, &constraint->columns,
+                px_build_name(parser, parser->column->name, column_at));
+    px_add_constraint(parser, constraint, name, at);
+}
+
+PxAstPartition *
+px_build_partition(PxParser *parser, const char *name, PxList values, PxSpan at)
+{
+    PxAstPartition *partition = PX_NEW(parser->arena, PxAstPartition);
+
+    PX_EACH (PxAstExpression, value, &values) {
+        if (value->kind == PX_AST_NAME && strcmp(value->name, "MAXVALUE") == 0)
+            value->kind = PX_AST_DEFAULT;
+    }
+    *partition = (PxAstPartition){ .name = name, .offset = at.offset, .values = values };
+    return partition;
+}
+
+void
+px_partition_table(PxParser *parser, PxAstPartitioning partitioning)
+{
+    bool by_hash = partitioning.method == PX_AST_BY_HASH;
+
+    if (partitioning.count < 1 || (!by_hash && partitioning.partitions.count == 0))
+        px_parser_reject(parser, partitioning.offset, 14004,
+                         "missing PARTITION keyword: the table needs its partitions");
+    PX_EACH (PxAstPartition, partition, &partitioning.partitions) {
+        if (by_hash && partition->values.count > 0)
+            px_parser_reject(parser, partition->offset, 14154,
+                             "VALUES cannot be specified for a hash partition");
+        if (!by_hash && partition->values.count == 0)
+            px_parser_reject(parser, partition->offset, 926, "missing VALUES keyword");
+    }
+    parser->table->partitioning = partitioning;
+}
+
+PxAstName *
+px_build_index_column(PxParser *parser, const PxAstExpression *key)
+{
+    if (key->kind != PX_AST_NAME)
+        px_fail_unsupported(px_parser_error(parser), key->offset, "function-based indexes");
+    return px_build_name(parser, key->name, (PxSpan){ .offset = key->offset });
+}
+
+PxAstLabel *
+px_build_label(PxParser *parser, bool all_columns, PxList listed)
+{
+    PxAstLabel *label = PX_NEW(parser->arena, PxAstLabel);
+
+    label->all_columns = all_columns;
+    *(all_columns ? &label->except : &label->properties) = listed;
+    return label;
+}

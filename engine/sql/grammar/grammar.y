@@ -1,0 +1,731 @@
+/*
+ * grammar.y - Oracle's SQL, for Bison. It is LALR(1) with no conflicts.
+ *
+ * keywords.c decides which words are keywords. Clauses that have no effect are listed in
+ * clauses.c, and SQL that pxbench does not run in unsupported.c, so neither is spelt out here.
+ */
+%require "3.8"
+%expect 0
+%define api.pure full
+%define api.prefix {px_grammar_}
+%define api.token.prefix {PX_SQL_}
+%define api.value.type union
+%define api.location.type {PxSpan}
+%define parse.error custom
+%define parse.lac full
+%locations
+%param {PxParser *p}
+
+%code requires {
+#include "sql/grammar/state.h"
+}
+
+%code provides {
+int px_grammar_lex(PX_GRAMMAR_STYPE *value, PxSpan *span, PxParser *parser);
+}
+
+%code {
+#define NO_LIST ((PxList){ 0 })
+#define LIST(item) px_list_of(p, NO_LIST, item)
+#define ADD(list, item) px_list_of(p, list, item)
+#define NEW(Type) PX_NEW(p->arena, Type)
+#define STATEMENT (p->statement)
+#define CHANGE (p->statement->change)
+
+#define YYLLOC_DEFAULT(whole, parts, count) ((whole) = join_spans(parts, count))
+
+/* parts[0] is whatever stands before the rule. */
+static PxSpan
+join_spans(const PxSpan *parts, int count)
+{
+    PxSpan whole = { .offset = parts[count].end, .end = parts[count].end };
+
+    for (int i = count; i > 0; i--) {
+        if (parts[i].offset < parts[i].end)
+            whole.offset = parts[i].offset;
+        whole.height = MAX(whole.height, parts[i].height);
+    }
+    return whole;
+}
+
+/* Bison calls this only when its stack is full. */
+static void
+px_grammar_error(const PxSpan *span, PxParser *parser, const char *message)
+{
+    (void)message;
+    px_parser_reject_depth(parser, span->offset);
+}
+}
+
+%token GOAL_STATEMENT GOAL_QUERY GOAL_EXPRESSION
+%token <const char *> WORD "a word" QUOTED "a quoted name" PSEUDOCOLUMN CLAUSE "an option"
+%token <PxAstExpression *> NUMBER "a number" STRING "a string" BIND
+%token NOT_EQUAL "<>" LESS_EQUAL "<=" GREATER_EQUAL ">=" CONCATENATE "||" ARROW "=>"
+%token OUTER_MARK "(+)"
+
+/* Keywords that a hint may follow. */
+%token <PxList *> SELECT INSERT UPDATE DELETE MERGE GRAPH_TABLE
+
+/* Keywords that are reserved, or that keywords.c finds only where they cannot be names. */
+%token ADD ALL ALTER AND ANY AS ASC BETWEEN BODY BY CASE CAST CHECK CONNECT CONNECT_BY_ROOT
+%token CONSTRAINT CREATE CROSS CURRENT CURSOR DATE DEFAULT DESC DISTINCT DROP ELSE ESCAPE EXCEPT
+%token EXISTS EXTRACT FETCH FOR FOREIGN FROM FROM_END FULL GROUP GROUPING HAVING IF IGNORE
+%token IGNORE_OVER IN INDEX INNER INTERSECT INTERVAL INTO IS JOIN KEEP LATERAL LEFT LIKE MINUS
+%token MODIFY NATURAL NOCYCLE NOT NOT_INFIX NULL OF OFFSET ON OR ORDER OUTER OVER PARTITION_CLAUSE
+%token PRIMARY PRIOR PROPERTY RESPECT RESPECT_OVER RIGHT ROW ROWS SESSION SET START TABLE THEN
+%token TIMESTAMP TO TRIM UNBOUNDED UNION UNIQUE USING VALUES VIEW WHEN WHERE WITH WITHIN
+%token <const char *> TRIM_SIDE
+%token ENABLE DISABLE FORCE
+
+/* Keywords that are names too: see the rule `name`. */
+%token <const char *> ANALYZE APPLY ARE BREADTH CANCEL COLUMNS COMMIT CYCLE DDL DENSE_RANK DEPTH
+%token <const char *> DESTINATION DISCONNECT DML EDGE END EXPLAIN FIRST FOLLOWING FUNCTION GRAPH
+%token <const char *> HASH INPUT KEY KILL LABEL LAST LESS LIST MATCH MATCHED NEXT NO NOPARALLEL
+%token <const char *> NULLS ONLY OUTPUT PACKAGE PARALLEL PARTITION PARTITIONS PERCENT PLAN PRECEDING
+%token <const char *> PRECISION PROCEDURE PROPERTIES QUERY RANGE REFERENCES REPLACE RESET ROLLBACK
+%token <const char *> SEARCH SETS SIBLINGS SOURCE SQL STATEMENT_ID SYSTEM TABLES THAN TIES TRUNCATE
+%token <const char *> TYPE VARYING VERTEX
+
+/* In ((query)) both pairs of parentheses belong to the query. */
+%precedence COMPLETE
+%precedence ')'
+
+%left '+' '-' "||"
+%left '*' '/'
+%precedence SIGN
+
+%type <const char *> name optional_name alias optional_alias partition_name constraint_name
+%type <const char *> statement_id text element_alias
+%type <PxAstExpression *> expression conjunction negation predicate value primary path call
+%type <PxAstExpression *> call_arguments argument special_call case_subject case_else where having
+%type <PxAstExpression *> start_with group_item stored_value stored_row skip merge_delete
+%type <PxAstExpression *> property_default literal
+%type <PxList> expressions case_branches partition_by order_by optional_order_by orders names
+%type <PxList> name_list optional_name_list items with_list from from_list group_by group_items
+%type <PxList> paths graph_path labels label_names stored_values stored_rows assignments columns
+%type <PxList> column_list partitions optional_edges index_columns element_tables edge_tables
+%type <PxList> element_key element_labels more_labels
+%type <PxAstQuery *> query bare_query enclosed_query query_body branch compound select hierarchy
+%type <PxAstQuery *> connect_by ungrouped_select
+%type <PxQueryTail *> tail optional_tail ordering limits fetch
+%type <PxAstQueryKind> set_operator
+%type <PxAstWith *> with with_query searched_query
+%type <PxAstItem *> item
+%type <PxAstOrder *> order
+%type <PxAstWindow *> window frame
+%type <PxAstBound> bound
+%type <PxAstFrom *> from_item from_table source_of_rows table target
+%type <PxAstJoinKind> join
+%type <PxAstElement *> vertex edge edge_arrow edge_line element
+%type <PxAstComparison> comparison
+%type <PxAstKind> quantifier
+%type <PxType> type
+%type <PxTypeBounds> type_bounds
+%type <PxAstAssignment *> assignment
+%type <PxAstName *> column
+%type <PxAstConstraint *> column_constraint table_constraint check references dropped_constraint
+%type <PxAstPartition *> partition
+%type <PxAstPartitionMethod> partition_method
+%type <PxAstElementTable *> element_table edge_table element_head
+%type <PxAstEdgeEnd> edge_end
+%type <PxAstLabel *> label properties
+%type <PxAstObjectKind> object_kind
+%type <PxAstParallelMode> parallel_mode
+%type <PxAstParallelScope> parallel_scope
+%type <bool> not distinct descending frame_unit percent ties search_order no_cycle or_replace
+%type <bool> if_exists if_not_exists unique
+%type <unsigned> null_treatment trailing_nulls property_owner property_use
+%type <int> integer signed_integer degree index_options
+
+%%
+
+goal: GOAL_STATEMENT statement
+    | GOAL_QUERY query_statement
+    | GOAL_EXPRESSION expression { p->expression = $2; }
+
+/* ---- Names and lists ---- */
+
+name: WORD | QUOTED | ANALYZE | APPLY | ARE | BREADTH | CANCEL | COLUMNS | COMMIT | CYCLE
+    | DDL | DENSE_RANK | DEPTH | DESTINATION | DISCONNECT | DML | EDGE | END | EXPLAIN | FIRST
+    | FOLLOWING | FUNCTION | GRAPH | HASH | INPUT | KEY | KILL | LABEL | LAST | LESS | LIST | MATCH
+    | MATCHED | NEXT | NO | NOPARALLEL | NULLS | ONLY | OUTPUT | PACKAGE | PARALLEL | PARTITION
+    | PARTITIONS | PERCENT | PLAN | PRECEDING | PRECISION | PROCEDURE | PROPERTIES | QUERY | RANGE
+    | REFERENCES | REPLACE | RESET | ROLLBACK | SEARCH | SETS | SIBLINGS | SOURCE | SQL
+    | STATEMENT_ID | SYSTEM | TABLES | THAN | TIES | TRUNCATE | TYPE | VARYING | VERTEX
+
+optional_name: name | %empty { $$ = NULL; }
+alias: name | AS name { $$ = $2; }
+optional_alias: alias | %empty { $$ = NULL; }
+
+path: name { $$ = px_add_part(p, px_build(p, &@$, PX_AST_NAME, NULL, NULL), $1, @$); }
+    | path '.' name { $$ = px_add_part(p, $1, $3, @$); }
+
+names: name { $$ = LIST(px_build_name(p, $1, @1)); }
+    | names ',' name { $$ = ADD($1, px_build_name(p, $3, @3)); }
+name_list: '(' names ')' { $$ = $2; }
+optional_name_list: name_list | %empty { $$ = NO_LIST; }
+
+integer: NUMBER { $$ = px_build_integer(p, $1); }
+signed_integer: integer | '-' integer { $$ = -$2; }
+text: STRING { $$ = px_build_text(p, $1); }
+
+/* Each of these is the first word of a clause that has no effect. */
+ignored: WORD { px_skip_clause(p, &@$); } | CLAUSE { px_skip_clause(p, &@$); }
+ignored_clauses: %empty | ignored_clauses ignored
+
+/* ---- Expressions ---- */
+
+expressions: expression { $$ = LIST($1); } | expressions ',' expression { $$ = ADD($1, $3); }
+
+expression: conjunction
+    | expression OR conjunction { $$ = px_build_logic(p, &@$, PX_AST_OR, $1, $3, @3); }
+
+conjunction: negation
+    | conjunction AND negation { $$ = px_build_logic(p, &@$, PX_AST_AND, $1, $3, @3); }
+
+negation: predicate | NOT negation { $$ = px_build_not_if(p, &@$, true, $2); }
+
+predicate: value
+    | value comparison value { $$ = px_build(p, &@$, PX_AST_COMPARE, $1, $3); $$->comparison = $2; }
+    | value comparison quantifier primary { $$ = px_build_quantified(p, &@$, $3, $2, $1, $4); }
+    | value not IN value {
+        $$ = px_build_not_if(p, &@$, $2,
+                             px_build_quantified(p, &@$, PX_AST_ANY, PX_AST_EQUAL, $1, $4)); }
+    | value not BETWEEN value AND value {
+        $$ = px_add_operand(p, px_build(p, &@$, PX_AST_BETWEEN, $1, $4), $6);
+        $$ = px_build_not_if(p, &@$, $2, $$); }
+    | value not LIKE value {
+        $$ = px_build_not_if(p, &@$, $2, px_build_call(p, &@$, "LIKE", $1, $4)); }
+    | value not LIKE value ESCAPE value {
+        $$ = px_add_operand(p, px_build_call(p, &@$, "LIKE", $1, $4), $6);
+        $$ = px_build_not_if(p, &@$, $2, $$); }
+    | value IS NULL { $$ = px_build(p, &@$, PX_AST_IS_NULL, $1, NULL); }
+    | value IS NOT NULL {
+        $$ = px_build_not_if(p, &@$, true, px_build(p, &@$, PX_AST_IS_NULL, $1, NULL)); }
+    | EXISTS enclosed_query { $$ = px_build_with_query(p, &@$, PX_AST_EXISTS, $2); }
+
+not: NOT_INFIX { $$ = true; } | %empty { $$ = false; }
+quantifier: ANY { $$ = PX_AST_ANY; } | ALL { $$ = PX_AST_ALL; }
+
+comparison: '=' { $$ = PX_AST_EQUAL; } | "<>" { $$ = PX_AST_NOT_EQUAL; }
+    | '<' { $$ = PX_AST_LESS; } | "<=" { $$ = PX_AST_LESS_EQUAL; }
+    | '>' { $$ = PX_AST_GREATER; } | ">=" { $$ = PX_AST_GREATER_EQUAL; }
+
+value: primary
+    | value '+' value { $$ = px_build_call(p, &@$, "+", $1, $3); }
+    | value '-' value { $$ = px_build_call(p, &@$, "-", $1, $3); }
+    | value '*' value { $$ = px_build_call(p, &@$, "*", $1, $3); }
+    | value '/' value { $$ = px_build_call(p, &@$, "/", $1, $3); }
+    | value "||" value { $$ = px_build_call(p, &@$, "||", $1, $3); }
+    | '+' value %prec SIGN { $$ = px_stretch($2, @$); }
+    | '-' value %prec SIGN { $$ = px_build_negation(p, &@$, $2); }
+    | PRIOR value %prec SIGN { $$ = px_build(p, &@$, PX_AST_PRIOR, $2, NULL); }
+    | CONNECT_BY_ROOT value %prec SIGN { $$ = px_build(p, &@$, PX_AST_CONNECT_BY_ROOT, $2, NULL); }
+
+literal: NUMBER | STRING
+
+primary: literal | BIND | special_call
+    | NULL { $$ = px_build(p, &@$, PX_AST_LITERAL, NULL, NULL); }
+    | DATE STRING { $$ = px_build_datetime(p, &@$, PX_TYPE_DATE, $2); }
+    | TIMESTAMP STRING { $$ = px_build_datetime(p, &@$, PX_TYPE_TIMESTAMP, $2); }
+    | INTERVAL STRING WORD type_bounds { $$ = px_build_interval(p, &@$, $2, $3); }
+    | path { $$ = px_build_column(p, $1); }
+    | path "(+)" { $$ = px_stretch($1, @$); $$->flags |= PX_AST_OUTER_MARK; }
+    | PSEUDOCOLUMN { $$ = px_add_part(p, px_build(p, &@$, PX_AST_NAME, NULL, NULL), $1, @$); }
+    | call { $$ = px_stretch($1, @$); px_parser_deepen(p, &@$); }
+    | call trailing_nulls OVER '(' window ')' {
+        $$ = px_stretch($1, @$); $$->flags |= $2; $$->window = $5; px_parser_deepen(p, &@$); }
+    | '(' expressions ')' {
+        $$ = $2.count == 1 ? px_stretch($2.items[0], @$) : px_build_row(p, &@$, $2); }
+    | enclosed_query %prec COMPLETE { $$ = px_build_with_query(p, &@$, PX_AST_SUBQUERY, $1); }
+    | CASE case_subject case_branches case_else END { $$ = px_build_case(p, &@$, $2, $3, $4); }
+
+case_subject: expression | %empty { $$ = NULL; }
+case_branches: WHEN expression THEN expression { $$ = ADD(LIST($2), $4); }
+    | case_branches WHEN expression THEN expression { $$ = ADD(ADD($1, $3), $5); }
+case_else: ELSE expression { $$ = $2; } | %empty { $$ = NULL; }
+
+special_call: CAST '(' expression AS type ')' {
+        $$ = px_build(p, &@$, PX_AST_CAST, $3, NULL); $$->type = $5; }
+    | EXTRACT '(' WORD FROM expression ')' { $$ = px_build_extract(p, &@$, $3, $5); }
+    | TRIM '(' expression ')' { $$ = px_build_call(p, &@$, "TRIM", $3, NULL); }
+    | TRIM '(' expression FROM expression ')' { $$ = px_build_call(p, &@$, "TRIM_BOTH", $5, $3); }
+    | TRIM '(' TRIM_SIDE FROM expression ')' { $$ = px_build_call(p, &@$, $3, $5, NULL); }
+    | TRIM '(' TRIM_SIDE expression FROM expression ')' {
+        $$ = px_build_call(p, &@$, strcmp($3, "TRIM") == 0 ? "TRIM_BOTH" : $3, $6, $4); }
+    | CURSOR enclosed_query { $$ = px_build_with_query(p, &@$, PX_AST_CURSOR, $2); }
+    | PROPERTY '(' property_owner property_use name property_default ')' {
+        $$ = px_build(p, &@$, PX_AST_GRAPH_PROPERTY, $6, NULL);
+        $$->name = $5; $$->flags = $3 | $4; }
+
+property_owner: VERTEX { $$ = 0; } | EDGE { $$ = PX_AST_OF_EDGE; }
+property_use: OUTPUT { $$ = 0; } | INPUT { $$ = PX_AST_INPUT; }
+property_default: DEFAULT ON NULL value { $$ = $4; } | %empty { $$ = NULL; }
+
+call: path '(' ')' { $$ = px_build_named_call(p, &@$, $1); }
+    | path '(' '*' ')' {
+        $$ = px_add_operand(p, px_build_named_call(p, &@$, $1),
+                            px_build(p, &@3, PX_AST_STAR, NULL, NULL)); }
+    | call_arguments ')'
+    | call FROM_END FIRST
+    | call FROM_END LAST { $$ = $1; $$->flags |= PX_AST_FROM_LAST; }
+    | call WITHIN GROUP '(' order_by ')' {
+        $$ = $1; $$->flags |= PX_AST_WITHIN_GROUP; $$->order_by = $5; }
+    | call KEEP '(' DENSE_RANK FIRST order_by ')' {
+        $$ = $1; $$->flags |= PX_AST_KEEP_FIRST; $$->order_by = $6; }
+    | call KEEP '(' DENSE_RANK LAST order_by ')' {
+        $$ = $1; $$->flags |= PX_AST_KEEP_LAST; $$->order_by = $6; }
+
+call_arguments: path '(' distinct argument {
+        $$ = px_add_operand(p, px_build_named_call(p, &@1, $1), $4);
+        $$->flags = $3 ? PX_AST_DISTINCT : 0; }
+    | call_arguments ',' argument { $$ = px_add_operand(p, $1, $3); }
+    | call_arguments null_treatment { $$ = $1; $$->flags |= $2; }
+
+argument: expression
+    | name "=>" expression { $$ = px_build(p, &@$, PX_AST_NAMED, $3, NULL); $$->name = $1; }
+
+distinct: DISTINCT { $$ = true; } | UNIQUE { $$ = true; }
+    | ALL { $$ = false; } | %empty { $$ = false; }
+null_treatment: IGNORE NULLS { $$ = PX_AST_IGNORE_NULLS; } | RESPECT NULLS { $$ = 0; }
+trailing_nulls: IGNORE_OVER NULLS { $$ = PX_AST_IGNORE_NULLS; } | RESPECT_OVER NULLS { $$ = 0; }
+    | %empty { $$ = 0; }
+
+window: partition_by optional_order_by frame { $$ = $3; $$->partition_by = $1; $$->order_by = $2; }
+partition_by: PARTITION_CLAUSE BY expressions { $$ = $3; } | %empty { $$ = NO_LIST; }
+
+frame: %empty { $$ = NEW(PxAstWindow); $$->end.kind = PX_AST_CURRENT_ROW; }
+    | frame_unit bound {
+        $$ = px_build_frame(p, @$, $1, $2, (PxAstBound){ .kind = PX_AST_CURRENT_ROW }); }
+    | frame_unit BETWEEN bound AND bound { $$ = px_build_frame(p, @$, $1, $3, $5); }
+frame_unit: ROWS { $$ = true; } | RANGE { $$ = false; }
+
+bound: UNBOUNDED PRECEDING { $$ = (PxAstBound){ PX_AST_UNBOUNDED_PRECEDING, NULL }; }
+    | value PRECEDING { $$ = (PxAstBound){ PX_AST_PRECEDING, $1 }; }
+    | CURRENT ROW { $$ = (PxAstBound){ PX_AST_CURRENT_ROW, NULL }; }
+    | value FOLLOWING { $$ = (PxAstBound){ PX_AST_FOLLOWING, $1 }; }
+    | UNBOUNDED FOLLOWING { $$ = (PxAstBound){ PX_AST_UNBOUNDED_FOLLOWING, NULL }; }
+
+order_by: ORDER BY orders { $$ = $3; }
+optional_order_by: order_by | %empty { $$ = NO_LIST; }
+orders: order { $$ = LIST($1); } | orders ',' order { $$ = ADD($1, $3); }
+order: expression descending { $$ = NEW(PxAstOrder); *$$ = (PxAstOrder){ $1, $2, $2 }; }
+    | order NULLS FIRST { $$ = $1; $$->nulls_first = true; }
+    | order NULLS LAST { $$ = $1; $$->nulls_first = false; }
+descending: DESC { $$ = true; } | ASC { $$ = false; } | %empty { $$ = false; }
+
+type: WORD type_bounds { $$ = px_build_type(p, $1, $2, @$); }
+    | DATE type_bounds { $$ = px_build_type(p, "DATE", $2, @$); }
+    | WORD VARYING type_bounds { $$ = px_build_type(p, "VARCHAR2", $3, @$); }
+    | WORD PRECISION type_bounds { $$ = px_build_type(p, "FLOAT", $3, @$); }
+
+type_bounds: %empty { $$ = (PxTypeBounds){ 0 }; }
+    | '(' '*' ')' { $$ = (PxTypeBounds){ 0 }; }
+    | '(' integer ')' { $$ = (PxTypeBounds){ .has_size = true, .size = $2 }; }
+    | '(' integer WORD ')' {
+        $$ = (PxTypeBounds){ .has_size = true, .size = $2, .in_characters = !strcmp($3, "CHAR") };
+        if (!$$.in_characters && strcmp($3, "BYTE") != 0)
+            px_parser_reject(p, @3.offset, 907, "missing right parenthesis"); }
+    | '(' '*' ',' signed_integer ')' { $$ = (PxTypeBounds){ .has_scale = true, .scale = $4 }; }
+    | '(' integer ',' signed_integer ')' {
+        $$ = (PxTypeBounds){ .has_size = true, .size = $2, .has_scale = true, .scale = $4 }; }
+
+/* ---- Queries ---- */
+
+query: bare_query | enclosed_query
+enclosed_query: '(' bare_query ')' { $$ = $2; } | '(' enclosed_query ')' { $$ = $2; }
+
+bare_query: select | compound
+    | query_body tail { $$ = px_add_tail(p, &@$, $1, $2); }
+    | WITH with_list query_body optional_tail {
+        $$ = px_add_with(p, &@$, px_add_tail(p, &@$, $3, $4), $2); }
+
+query_body: branch | compound
+branch: select | enclosed_query
+compound: query_body set_operator branch { $$ = px_build_set(p, &@$, $2, $1, $3, @3); }
+set_operator: UNION ALL { $$ = PX_AST_UNION_ALL; } | UNION { $$ = PX_AST_UNION; }
+    | INTERSECT { $$ = PX_AST_INTERSECT; } | MINUS { $$ = PX_AST_MINUS; }
+    | EXCEPT { $$ = PX_AST_MINUS; }
+
+with_list: with { $$ = LIST($1); } | with_list ',' with { $$ = ADD($1, $3); }
+with_query: name optional_name_list AS enclosed_query {
+        $$ = NEW(PxAstWith);
+        *$$ = (PxAstWith){ .name = $1, .offset = @1.offset, .columns = $2, .query = $4 }; }
+searched_query: with_query
+    | with_query SEARCH search_order FIRST BY orders SET name {
+        $$ = $1; $$->depth_first = $3; $$->search_by = $6; $$->search_column = $8; }
+search_order: DEPTH { $$ = true; } | BREADTH { $$ = false; }
+with: searched_query
+    | searched_query CYCLE names SET name TO literal[mark] DEFAULT literal[other] {
+        $$ = $1; $$->cycle_columns = $3; $$->cycle_mark = $5;
+        $$->cycle_value = $mark; $$->no_cycle_value = $other; }
+
+select: ungrouped_select
+    | ungrouped_select group_by { $$ = $1; $$->group_by = $2; }
+    | ungrouped_select having { $$ = $1; $$->having = $2; }
+    | ungrouped_select group_by having { $$ = $1; $$->group_by = $2; $$->having = $3; }
+    | ungrouped_select having group_by { $$ = $1; $$->having = $2; $$->group_by = $3; }
+
+ungrouped_select: SELECT distinct items from where hierarchy {
+        $$ = $6; $$->offset = @1.offset; $$->hints = *$1; $$->distinct = $2; $$->items = $3;
+        $$->from = $4; $$->where = $5; px_parser_deepen(p, &@$); }
+
+items: item { $$ = LIST($1); } | items ',' item { $$ = ADD($1, $3); }
+item: expression optional_alias { $$ = px_build_item(p, $1, $2); }
+    | '*' { $$ = px_build_item(p, px_build(p, &@$, PX_AST_STAR, NULL, NULL), NULL); }
+    | path '.' '*' {
+        $$ = px_build_item(p, px_build(p, &@$, PX_AST_STAR, NULL, NULL), NULL);
+        $$->expression->parts = $1->parts; }
+
+where: WHERE expression { $$ = $2; } | %empty { $$ = NULL; }
+having: HAVING expression { $$ = $2; }
+
+hierarchy: %empty { $$ = px_build_query(p, &@$, PX_AST_SELECT); }
+    | connect_by
+    | start_with connect_by { $$ = $2; $$->start_with = $1; }
+    | connect_by start_with { $$ = $1; $$->start_with = $2; }
+start_with: START WITH expression { $$ = $3; }
+connect_by: CONNECT BY no_cycle expression {
+        $$ = px_build_query(p, &@$, PX_AST_SELECT); $$->no_cycle = $3; $$->connect_by = $4; }
+no_cycle: NOCYCLE { $$ = true; } | %empty { $$ = false; }
+
+group_by: GROUP BY group_items { $$ = $3; }
+group_items: group_item { $$ = LIST($1); } | group_items ',' group_item { $$ = ADD($1, $3); }
+group_item: expression
+    | '(' ')' { $$ = px_build_row(p, &@$, NO_LIST); }
+    | GROUPING SETS '(' group_items ')' {
+        $$ = px_build_call(p, &@$, "GROUPING SETS", NULL, NULL); $$->operands = $4; }
+
+optional_tail: tail | %empty { $$ = NULL; }
+tail: ordering | limits
+    | ordering limits {
+        $$ = $2; $$->order_by = $1->order_by; $$->order_siblings = $1->order_siblings; }
+    | for_update { $$ = NEW(PxQueryTail); $$->for_update = true; }
+    | ordering for_update { $$ = $1; $$->for_update = true; }
+    | for_update ordering { $$ = $2; $$->for_update = true; }
+
+ordering: order_by { $$ = NEW(PxQueryTail); $$->order_by = $1; }
+    | ORDER SIBLINGS BY orders {
+        $$ = NEW(PxQueryTail); $$->order_by = $4; $$->order_siblings = true; }
+
+limits: fetch | skip { $$ = NEW(PxQueryTail); $$->skip = $1; }
+    | skip fetch { $$ = $2; $$->skip = $1; }
+skip: OFFSET value rows { $$ = $2; }
+fetch: FETCH first value percent rows ties {
+        $$ = NEW(PxQueryTail); $$->fetch = $3; $$->fetch_percent = $4; $$->with_ties = $6; }
+    | FETCH first rows ties {
+        $$ = NEW(PxQueryTail); $$->with_ties = $4;
+        $$->fetch = px_build(p, &@3, PX_AST_LITERAL, NULL, NULL);
+        $$->fetch->value = px_value_integer(1); }
+first: FIRST | NEXT
+rows: ROW | ROWS
+percent: PERCENT { $$ = true; } | %empty { $$ = false; }
+ties: ONLY { $$ = false; } | WITH TIES { $$ = true; }
+
+for_update: FOR UPDATE ignored_clauses | FOR UPDATE OF columns ignored_clauses
+
+/* ---- FROM ---- */
+
+from: FROM from_list { $$ = $2; } | %empty { $$ = NO_LIST; }
+from_list: from_item { $$ = LIST($1); } | from_list ',' from_item { $$ = ADD($1, $3); }
+
+from_item: from_table
+    | from_item join from_item ON expression {
+        $$ = px_build_join(p, &@$, $2, $1, $3); $$->on = $5; }
+    | from_item join from_item USING name_list {
+        $$ = px_build_join(p, &@$, $2, $1, $3); $$->using_columns = $5; }
+    | from_item NATURAL join from_table {
+        $$ = px_build_join(p, &@$, $3, $1, $4); $$->natural = true; }
+    | from_item CROSS JOIN from_table { $$ = px_build_join(p, &@$, PX_AST_JOIN_CROSS, $1, $4); }
+    | from_item CROSS APPLY from_table {
+        $$ = px_build_join(p, &@$, PX_AST_JOIN_CROSS, $1, $4); $4->lateral = true; }
+    | from_item OUTER APPLY from_table {
+        $$ = px_build_join(p, &@$, PX_AST_JOIN_LEFT, $1, $4); $4->lateral = true; }
+
+join: JOIN { $$ = PX_AST_JOIN_INNER; } | INNER JOIN { $$ = PX_AST_JOIN_INNER; }
+    | LEFT outer JOIN { $$ = PX_AST_JOIN_LEFT; } | RIGHT outer JOIN { $$ = PX_AST_JOIN_RIGHT; }
+    | FULL outer JOIN { $$ = PX_AST_JOIN_FULL; }
+outer: OUTER | %empty
+
+from_table: source_of_rows optional_alias { $$ = $1; $$->alias = $2; }
+    | '(' from_item ')' { $$ = $2; }
+source_of_rows: table
+    | enclosed_query %prec COMPLETE { $$ = px_build_inline_view(p, &@$, $1, false); }
+    | LATERAL enclosed_query { $$ = px_build_inline_view(p, &@$, $2, true); }
+    | TABLE '(' expression ')' { $$ = px_build_table_function(p, &@$, $3); }
+    | path '(' ')' { $$ = px_build_table_function(p, &@$, px_build_named_call(p, &@$, $1)); }
+    | call_arguments ')' { $$ = px_build_table_function(p, &@$, px_stretch($1, @$)); }
+    | GRAPH_TABLE '(' primary MATCH paths where COLUMNS '(' items ')' ')' {
+        $$ = px_build_from(p, &@$, PX_AST_FROM_GRAPH);
+        $$->graph = NEW(PxAstGraphTable);
+        *$$->graph = (PxAstGraphTable){ *$1, $3, $5, $6, $9 }; }
+
+table: path partition_name { $$ = px_build_table_reference(p, &@$, $1); $$->partition = $2; }
+partition_name: PARTITION_CLAUSE '(' name ')' { $$ = $3; } | %empty { $$ = NULL; }
+
+paths: graph_path { PxList *path = NEW(PxList); *path = $1; $$ = LIST(path); }
+    | paths ',' graph_path { PxList *path = NEW(PxList); *path = $3; $$ = ADD($1, path); }
+graph_path: vertex { $$ = LIST($1); } | graph_path edge vertex { $$ = ADD(ADD($1, $2), $3); }
+vertex: '(' element ')' { $$ = $2; $$->offset = @1.offset; }
+
+edge: edge_arrow { $$ = $1; $$->offset = @1.offset; }
+    | edge '{' integer '}' { $$ = px_repeat_edge(p, $1, $3, $3); }
+    | edge '{' ',' integer '}' { $$ = px_repeat_edge(p, $1, 0, $4); }
+    | edge '{' integer ',' integer '}' { $$ = px_repeat_edge(p, $1, $3, $5); }
+edge_arrow: edge_line { $$ = $1; $$->kind = PX_AST_EDGE_ANY; }
+    | edge_line '>' { $$ = $1; $$->kind = PX_AST_EDGE_RIGHT; }
+    | '<' edge_line { $$ = $2; $$->kind = PX_AST_EDGE_LEFT; }
+    | '<' edge_line '>' { $$ = $2; $$->kind = PX_AST_EDGE_ANY; }
+edge_line: '-' '[' element ']' '-' { $$ = $3; }
+    | '-' { $$ = NEW(PxAstElement); $$->least = $$->most = 1; }
+
+element: optional_name labels where {
+        $$ = NEW(PxAstElement);
+        *$$ = (PxAstElement){ .variable = $1, .labels = $2, .where = $3, .least = 1, .most = 1 }; }
+labels: IS label_names { $$ = $2; } | %empty { $$ = NO_LIST; }
+label_names: name { $$ = LIST(px_build_name(p, $1, @1)); }
+    | label_names '|' name { $$ = ADD($1, px_build_name(p, $3, @3)); }
+
+/* ---- Statements ---- */
+
+statement: explainable | create_view | create_graph | alter_table | alter_session | alter_system
+    | EXPLAIN PLAN statement_id plan_table FOR explainable { px_explain_statement(p, $3, @6); }
+    | ALTER INDEX path index_options {
+        px_start_statement(p, PX_STATEMENT_ALTER_INDEX, $3)->index = NEW(PxAstIndex);
+        STATEMENT->index->degree = $4; }
+    | DROP object_kind if_exists path ignored_clauses {
+        px_start_statement(p, PX_STATEMENT_DROP, $4)->object_kind = $2; STATEMENT->if_exists = $3; }
+    | TRUNCATE TABLE path ignored_clauses { px_start_statement(p, PX_STATEMENT_TRUNCATE, $3); }
+    | ANALYZE object_kind path partition_name ignored {
+        px_start_statement(p, PX_STATEMENT_ANALYZE, $3)->object_kind = $2; }
+    | COMMIT ignored_clauses { px_start_statement(p, PX_STATEMENT_COMMIT, NULL); }
+    | ROLLBACK ignored_clauses { px_start_statement(p, PX_STATEMENT_ROLLBACK, NULL); }
+
+explainable: query_statement | insert | update | delete | merge | create_table | create_index
+query_statement: query { px_start_statement(p, PX_STATEMENT_QUERY, NULL)->query = $1; }
+statement_id: SET STATEMENT_ID '=' text { $$ = $4; } | %empty { $$ = NULL; }
+plan_table: INTO path | %empty
+
+object_kind: TABLE { $$ = PX_AST_OBJECT_TABLE; } | INDEX { $$ = PX_AST_OBJECT_INDEX; }
+    | VIEW { $$ = PX_AST_OBJECT_VIEW; } | PROPERTY GRAPH { $$ = PX_AST_OBJECT_GRAPH; }
+    | FUNCTION { $$ = PX_AST_OBJECT_FUNCTION; } | PROCEDURE { $$ = PX_AST_OBJECT_PROCEDURE; }
+    | PACKAGE { $$ = PX_AST_OBJECT_PACKAGE; } | PACKAGE BODY { $$ = PX_AST_OBJECT_PACKAGE_BODY; }
+    | TYPE { $$ = PX_AST_OBJECT_TYPE; }
+
+or_replace: OR REPLACE { $$ = true; } | %empty { $$ = false; }
+if_exists: IF EXISTS { $$ = true; } | %empty { $$ = false; }
+if_not_exists: IF NOT EXISTS { $$ = true; } | %empty { $$ = false; }
+
+/* ---- INSERT, UPDATE, DELETE and MERGE ---- */
+
+target: table optional_alias { $$ = $1; $$->alias = $2; }
+column: path { $$ = px_build_name(p, $1->name, @1); }
+columns: column { $$ = LIST($1); } | columns ',' column { $$ = ADD($1, $3); }
+column_list: '(' columns ')' { $$ = $2; }
+
+stored_value: expression | DEFAULT { $$ = px_build(p, &@$, PX_AST_DEFAULT, NULL, NULL); }
+stored_values: stored_value { $$ = LIST($1); }
+    | stored_values ',' stored_value { $$ = ADD($1, $3); }
+stored_row: '(' stored_values ')' { $$ = px_build_row(p, &@$, $2); }
+stored_rows: stored_row { $$ = LIST($1); } | stored_rows ',' stored_row { $$ = ADD($1, $3); }
+
+insert: insert_into inserted | insert_into column_list inserted { CHANGE->columns = $2; }
+insert_into: INSERT INTO target { px_start_change(p, PX_STATEMENT_INSERT, $1, $3); }
+inserted: VALUES stored_rows { CHANGE->rows = $2; } | query { CHANGE->query = $1; }
+
+update: UPDATE target SET assignments where {
+        px_start_change(p, PX_STATEMENT_UPDATE, $1, $2)->assignments = $4; CHANGE->where = $5; }
+assignments: assignment { $$ = LIST($1); } | assignments ',' assignment { $$ = ADD($1, $3); }
+assignment: column '=' stored_value { $$ = px_build_assignment(p, LIST($1), $3); }
+    | column_list '=' enclosed_query {
+        $$ = px_build_assignment(p, $1, px_build_with_query(p, &@3, PX_AST_SUBQUERY, $3)); }
+
+delete: DELETE optional_from target where {
+        px_start_change(p, PX_STATEMENT_DELETE, $1, $3)->where = $4; }
+optional_from: FROM | %empty
+
+merge: merge_into merge_update | merge_into merge_insert
+    | merge_into merge_update merge_insert | merge_into merge_insert merge_update
+merge_into: MERGE INTO target USING from_table ON '(' expression ')' {
+        px_start_change(p, PX_STATEMENT_MERGE, $1, $3)->source = $5; CHANGE->on = $8; }
+merge_update: WHEN MATCHED THEN UPDATE SET assignments where merge_delete {
+        CHANGE->assignments = $6; CHANGE->where = $7; CHANGE->delete_where = $8; }
+merge_delete: DELETE WHERE expression { $$ = $3; } | %empty { $$ = NULL; }
+merge_insert: WHEN NOT MATCHED THEN INSERT merge_columns VALUES stored_row where {
+        CHANGE->rows = LIST($8); CHANGE->insert_where = $9; }
+merge_columns: column_list { CHANGE->columns = $1; } | %empty
+
+/* ---- Tables. These rules add to the table that px_start_table() began. ---- */
+
+create_table: new_table table_elements table_options
+    | new_table table_elements table_options AS query { p->table->query = $5; }
+    | new_table table_options AS query { p->table->query = $4; }
+new_table: CREATE TABLE if_not_exists path {
+        px_start_table(p, PX_STATEMENT_CREATE_TABLE, $4); STATEMENT->if_not_exists = $3; }
+
+table_elements: '(' table_element_list ')'
+table_element_list: table_element | table_element_list ',' table_element
+table_element: column_definition | added_constraint ignored_clauses
+added_constraint: constraint_name table_constraint { px_add_constraint(p, $2, $1, @$); }
+
+column_definition: new_column column_type column_options { px_finish_column(p); }
+new_column: name { px_start_column(p, $1, @1); }
+column_type: type { p->column->has_type = true; p->column->type = $1; } | %empty
+column_options: %empty
+    | column_options DEFAULT value { p->column->default_value = $3; }
+    | column_options added_column_constraint ignored_clauses
+added_column_constraint: constraint_name column_constraint {
+        px_add_column_constraint(p, $2, $1, @$); }
+
+constraint_name: CONSTRAINT name { $$ = $2; } | %empty { $$ = NULL; }
+column_constraint: check | references
+    | NOT NULL { $$ = px_build_constraint(p, PX_AST_NOT_NULL, NO_LIST); }
+    | NULL { $$ = px_build_constraint(p, PX_AST_NULLABLE, NO_LIST); }
+    | PRIMARY KEY { $$ = px_build_constraint(p, PX_AST_PRIMARY_KEY, NO_LIST); }
+    | UNIQUE { $$ = px_build_constraint(p, PX_AST_UNIQUE, NO_LIST); }
+table_constraint: check
+    | PRIMARY KEY name_list { $$ = px_build_constraint(p, PX_AST_PRIMARY_KEY, $3); }
+    | UNIQUE name_list { $$ = px_build_constraint(p, PX_AST_UNIQUE, $2); }
+    | FOREIGN KEY name_list references { $$ = $4; $$->columns = $3; }
+check: CHECK '(' expression ')' {
+        $$ = px_build_constraint(p, PX_AST_CHECK, NO_LIST); $$->check = $3; }
+references: REFERENCES path optional_name_list {
+        $$ = px_build_constraint(p, PX_AST_FOREIGN_KEY, NO_LIST);
+        $$->parent = $2->name; $$->parent_columns = $3; }
+
+table_options: %empty | table_options table_option | table_options partitioning
+table_option: ignored | degree { p->table->degree = $1; }
+degree: NOPARALLEL { $$ = 1; } | PARALLEL { $$ = PX_AST_DEGREE_DEFAULT; }
+    | PARALLEL integer { $$ = MAX($2, 1); }
+    | PARALLEL '(' WORD integer ignored_clauses ')' { $$ = MAX($4, 1); }
+    | PARALLEL '(' WORD DEFAULT ignored_clauses ')' { $$ = PX_AST_DEGREE_DEFAULT; }
+
+partitioning: PARTITION_CLAUSE BY partition_method name_list '(' partitions ')' {
+        px_partition_table(p, (PxAstPartitioning){ $3, @1.offset, $4, $6, (int)$6.count }); }
+    | PARTITION_CLAUSE BY partition_method name_list PARTITIONS integer {
+        px_partition_table(p, (PxAstPartitioning){ $3, @1.offset, $4, NO_LIST, $6 }); }
+partition_method: RANGE { $$ = PX_AST_BY_RANGE; } | LIST { $$ = PX_AST_BY_LIST; }
+    | HASH { $$ = PX_AST_BY_HASH; }
+partitions: partition ignored_clauses { $$ = LIST($1); }
+    | partitions ',' partition ignored_clauses { $$ = ADD($1, $3); }
+partition: PARTITION name { $$ = px_build_partition(p, $2, NO_LIST, @$); }
+    | PARTITION optional_name VALUES less_than '(' stored_values ')' {
+        $$ = px_build_partition(p, $2, $6, @$); }
+less_than: LESS THAN | %empty
+
+alter_table: old_table alterations
+    | old_table last_alteration | old_table alterations last_alteration
+old_table: ALTER TABLE path { px_start_table(p, PX_STATEMENT_ALTER_TABLE, $3); }
+alterations: alteration | alterations alteration
+alteration: table_option | add added_constraint | add table_elements | modify table_elements
+    | DROP dropped_constraint {
+        $2->offset = @2.offset;
+        p->table->dropped_constraints = ADD(p->table->dropped_constraints, $2); }
+last_alteration: add column_definition | modify column_definition
+add: ADD { p->modifying = false; }
+modify: MODIFY { p->modifying = true; }
+dropped_constraint: CONSTRAINT name {
+        $$ = px_build_constraint(p, PX_AST_CHECK, NO_LIST); $$->name = $2; }
+    | PRIMARY KEY { $$ = px_build_constraint(p, PX_AST_PRIMARY_KEY, NO_LIST); }
+
+/* ---- Indexes, views and graphs ---- */
+
+create_index: CREATE unique INDEX if_not_exists path ON column '(' index_columns ')' index_options {
+        px_start_statement(p, PX_STATEMENT_CREATE_INDEX, $5)->index = NEW(PxAstIndex);
+        *STATEMENT->index = (PxAstIndex){ *$7, $9, $2, $11 }; STATEMENT->if_not_exists = $4; }
+unique: UNIQUE { $$ = true; } | %empty { $$ = false; }
+index_columns: value descending { $$ = LIST(px_build_index_column(p, $1)); }
+    | index_columns ',' value descending { $$ = ADD($1, px_build_index_column(p, $3)); }
+index_options: %empty { $$ = PX_AST_DEGREE_UNSET; }
+    | index_options ignored | index_options degree { $$ = $2; }
+
+create_view: CREATE or_replace view if_not_exists path optional_name_list
+      AS query view_restriction {
+        px_start_statement(p, PX_STATEMENT_CREATE_VIEW, $5)->view = NEW(PxAstView);
+        const char *text = px_arena_copy_text(p->arena, p->lexer.text + @8.offset,
+                                              (size_t)(@8.end - @8.offset));
+        *STATEMENT->view = (PxAstView){ $6, $8, text };
+        STATEMENT->or_replace = $2; STATEMENT->if_not_exists = $4; }
+view: VIEW | ignored VIEW
+view_restriction: WITH CHECK WORD | WITH WORD ONLY | %empty
+
+create_graph: CREATE or_replace PROPERTY GRAPH if_not_exists path
+      VERTEX TABLES '(' element_tables ')' optional_edges ignored_clauses {
+        px_start_statement(p, PX_STATEMENT_CREATE_GRAPH, $6)->graph = NEW(PxAstGraph);
+        *STATEMENT->graph = (PxAstGraph){ $10, $12 };
+        STATEMENT->or_replace = $2; STATEMENT->if_not_exists = $5; }
+element_tables: element_table { $$ = LIST($1); }
+    | element_tables ',' element_table { $$ = ADD($1, $3); }
+optional_edges: EDGE TABLES '(' edge_tables ')' { $$ = $4; } | %empty { $$ = NO_LIST; }
+edge_tables: edge_table { $$ = LIST($1); } | edge_tables ',' edge_table { $$ = ADD($1, $3); }
+
+element_head: column element_alias element_key {
+        $$ = NEW(PxAstElementTable); $$->table = *$1; $$->alias = $2; $$->key = $3; }
+element_alias: AS name { $$ = $2; } | %empty { $$ = NULL; }
+element_key: KEY name_list { $$ = $2; } | %empty { $$ = NO_LIST; }
+element_table: element_head element_labels { $$ = $1; $$->labels = $2; }
+edge_table: element_head SOURCE edge_end DESTINATION edge_end element_labels {
+        $$ = $1; $$->source = $3; $$->destination = $5; $$->labels = $6; }
+edge_end: column { $$ = (PxAstEdgeEnd){ .vertex_table = *$1 }; }
+    | KEY name_list REFERENCES column name_list { $$ = (PxAstEdgeEnd){ $2, *$4, $5 }; }
+
+element_labels: properties { $$ = LIST($1); } | more_labels
+more_labels: label { $$ = LIST($1); } | more_labels label { $$ = ADD($1, $2); }
+label: LABEL name properties { $$ = $3; $$->name = $2; } | DEFAULT LABEL properties { $$ = $3; }
+properties: %empty { $$ = px_build_label(p, true, NO_LIST); }
+    | NO PROPERTIES { $$ = px_build_label(p, false, NO_LIST); }
+    | PROPERTIES '(' items ')' { $$ = px_build_label(p, false, $3); }
+    | PROPERTIES are ALL COLUMNS { $$ = px_build_label(p, true, NO_LIST); }
+    | PROPERTIES are ALL COLUMNS EXCEPT name_list { $$ = px_build_label(p, true, $6); }
+are: ARE | %empty
+
+/* ---- Sessions ---- */
+
+alter_session: session SET settings | session ignored
+    | session parallel_mode PARALLEL parallel_scope index_options {
+        STATEMENT->kind = PX_STATEMENT_SESSION_PARALLEL;
+        STATEMENT->parallel = (PxAstParallel){ $2, $4, MAX($5, PX_AST_DEGREE_UNSET) }; }
+session: ALTER SESSION { px_start_statement(p, PX_STATEMENT_SET_SESSION, NULL); }
+parallel_mode: ENABLE { $$ = PX_AST_ENABLE; } | DISABLE { $$ = PX_AST_DISABLE; }
+    | FORCE { $$ = PX_AST_FORCE; }
+parallel_scope: QUERY { $$ = PX_AST_PARALLEL_QUERY; } | DML { $$ = PX_AST_PARALLEL_DML; }
+    | DDL { $$ = PX_AST_PARALLEL_DDL; }
+
+alter_system: system SET settings | system RESET reset | system RESET reset settings
+    | system ignored
+    | system kill SESSION text ignored_clauses {
+        STATEMENT->kind = PX_STATEMENT_KILL_SESSION; STATEMENT->text = $4; }
+    | system CANCEL SQL text { STATEMENT->kind = PX_STATEMENT_CANCEL_SQL; STATEMENT->text = $4; }
+system: ALTER SYSTEM { px_start_statement(p, PX_STATEMENT_SET_SYSTEM, NULL); }
+kill: KILL | DISCONNECT
+
+settings: setting | settings setting | settings ',' setting
+setting: name '=' { px_read_setting(p, $1, @1); }
+reset: name { px_add_setting(p, $1, NULL, @1); }
+
+%%
+
+static int
+yyreport_syntax_error(const yypcontext_t *context, PxParser *parser)
+{
+    yysymbol_kind_t tokens[YYNTOKENS];
+    int count = yypcontext_expected_tokens(context, tokens, YYNTOKENS);
+    PxExpected expected = { 0 };
+
+    for (int i = 0; i < count; i++) {
+        expected.statement |= tokens[i] == YYSYMBOL_ALTER;
+        expected.expression |= tokens[i] == YYSYMBOL_BIND;
+        expected.name |= tokens[i] == YYSYMBOL_QUOTED;
+        expected.end |= tokens[i] == YYSYMBOL_YYEOF;
+        expected.opening |= tokens[i] == YYTRANSLATE('(');
+        expected.closing |= tokens[i] == YYTRANSLATE(')');
+        expected.alias |= tokens[i] == YYSYMBOL_AS;
+        expected.from |= tokens[i] == YYSYMBOL_FROM;
+        expected.query_end |= tokens[i] == YYSYMBOL_UNION;
+        if (expected.count < G_N_ELEMENTS(expected.names))
+            expected.names[expected.count] = yysymbol_name(tokens[i]);
+        expected.count++;
+    }
+    px_parser_reject_token(parser, &expected);
+    return 0;
+}

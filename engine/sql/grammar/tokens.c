@@ -1,0 +1,166 @@
+/*
+ * tokens.c - the lexer's tokens as the grammar wants them: keywords told from names, literals
+ * built, and hints set aside.
+ */
+#include "sql/grammar/grammar.h"
+#include "sql/phrase.h"
+
+#define DEPTH_LIMIT 500
+
+/* The function that TRIM(side ...) stands for, or NULL if this word is no such side. */
+static const char *
+trim_function(const PxParser *parser)
+{
+    if (parser->recent[0] != '(' || parser->recent[1] != PX_SQL_TRIM ||
+        px_phrase_follows(parser->lexer, ")"))
+        return NULL;
+    if (px_token_is(&parser->token, "LEADING"))
+        return "LTRIM";
+    if (px_token_is(&parser->token, "TRAILING"))
+        return "RTRIM";
+    return px_token_is(&parser->token, "BOTH") ? "TRIM" : NULL;
+}
+
+static int
+read_keyword(PxParser *parser, const PxKeyword *keyword, PX_GRAMMAR_STYPE *value)
+{
+    switch (keyword->token) {
+    case PX_SQL_SELECT:
+    case PX_SQL_INSERT:
+    case PX_SQL_UPDATE:
+    case PX_SQL_DELETE:
+    case PX_SQL_MERGE:
+    case PX_SQL_GRAPH_TABLE:
+        value->PX_SQL_SELECT = parser->open_hints = PX_NEW(parser->arena, PxList);
+        break;
+    default:
+        value->PX_SQL_WORD = keyword->word;
+    }
+    return keyword->token;
+}
+
+static int
+read_word(PxParser *parser, PX_GRAMMAR_STYPE *value)
+{
+    value->PX_SQL_TRIM_SIDE = trim_function(parser);
+    if (value->PX_SQL_TRIM_SIDE != NULL)
+        return PX_SQL_TRIM_SIDE;
+
+    const PxKeyword *keyword =
+        parser->recent[0] == '.' ? NULL : px_keyword_find(&parser->token, parser->lexer);
+    if (keyword != NULL)
+        return read_keyword(parser, keyword, value);
+    value->PX_SQL_WORD = px_token_name(&parser->token, parser->arena, &parser->error);
+    return PX_SQL_WORD;
+}
+
+static PxAstExpression *
+read_literal(PxParser *parser, PxSpan *span)
+{
+    PxAstExpression *literal = px_build(parser, span, PX_AST_LITERAL, NULL, NULL);
+
+    px_token_value(&parser->token, parser->arena, &literal->value, &parser->error);
+    return literal;
+}
+
+static PxAstExpression *
+read_bind(PxParser *parser, PxSpan *span)
+{
+    PxAstExpression *bind = px_build(parser, span, PX_AST_BIND, NULL, NULL);
+
+    bind->name = px_token_name(&parser->token, parser->arena, &parser->error);
+    px_list_add(parser->arena, &parser->binds, bind);
+    return bind;
+}
+
+static int
+read_symbol(PxParser *parser)
+{
+    switch (parser->token.kind) {
+    case PX_TOKEN_NOT_EQUAL:
+        return PX_SQL_NOT_EQUAL;
+    case PX_TOKEN_LESS_EQUAL:
+        return PX_SQL_LESS_EQUAL;
+    case PX_TOKEN_GREATER_EQUAL:
+        return PX_SQL_GREATER_EQUAL;
+    case PX_TOKEN_CONCATENATE:
+        return PX_SQL_CONCATENATE;
+    case PX_TOKEN_ARROW:
+        return PX_SQL_ARROW;
+    case PX_TOKEN_OUTER_MARK:
+        return PX_SQL_OUTER_MARK;
+    case '(':
+        if (++parser->depth > DEPTH_LIMIT)
+            px_fail_unsupported(&parser->error, parser->token.offset,
+                                "parentheses nested more than %d deep", DEPTH_LIMIT);
+        return '(';
+    case ')':
+        parser->depth--;
+        return ')';
+    default:
+        return parser->token.kind < PX_TOKEN_INVALID ? parser->token.kind : PX_SQL_PX_GRAMMAR_UNDEF;
+    }
+}
+
+static int
+read_token(PxParser *parser, PX_GRAMMAR_STYPE *value, PxSpan *span)
+{
+    switch (parser->token.kind) {
+    case PX_TOKEN_WORD:
+        return read_word(parser, value);
+    case PX_TOKEN_QUOTED:
+        value->PX_SQL_QUOTED = px_token_name(&parser->token, parser->arena, &parser->error);
+        return PX_SQL_QUOTED;
+    case PX_TOKEN_NUMBER:
+        value->PX_SQL_NUMBER = read_literal(parser, span);
+        return PX_SQL_NUMBER;
+    case PX_TOKEN_STRING:
+        value->PX_SQL_STRING = read_literal(parser, span);
+        return PX_SQL_STRING;
+    case PX_TOKEN_BIND:
+        value->PX_SQL_BIND = read_bind(parser, span);
+        return PX_SQL_BIND;
+    default:
+        return read_symbol(parser);
+    }
+}
+
+static void
+set_hints_aside(PxParser *parser)
+{
+    for (; parser->token.kind == PX_TOKEN_HINT; parser->token = px_lexer_next(&parser->lexer)) {
+        if (parser->open_hints != NULL)
+            px_parse_hints(parser->arena, &parser->token, NULL, parser->open_hints);
+        else
+            px_parse_hints(parser->arena, &parser->token,
+                           "hints count only in the one comment straight after SELECT, INSERT, "
+                           "UPDATE, DELETE or MERGE",
+                           &parser->stray_hints);
+        parser->open_hints = NULL;
+    }
+    if (parser->token.kind != '(' || parser->recent[0] != PX_SQL_GRAPH_TABLE)
+        parser->open_hints = NULL;
+}
+
+int
+px_grammar_lex(PX_GRAMMAR_STYPE *value, PxSpan *span, PxParser *parser)
+{
+    int goal = parser->goal;
+
+    parser->goal = 0;
+    *span = (PxSpan){ 0 };
+    if (goal != 0)
+        return goal;
+    if (parser->error != NULL)
+        return PX_SQL_PX_GRAMMAR_error;
+
+    parser->previous = parser->token;
+    parser->token = px_lexer_next(&parser->lexer);
+    set_hints_aside(parser);
+    *span = (PxSpan){ .offset = parser->token.offset, .end = parser->token.end };
+
+    int token = read_token(parser, value, span);
+    parser->recent[1] = parser->recent[0];
+    parser->recent[0] = token;
+    return parser->error == NULL ? token : PX_SQL_PX_GRAMMAR_error;
+}

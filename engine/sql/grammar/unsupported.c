@@ -1,0 +1,157 @@
+/*
+ * unsupported.c - tells valid Oracle SQL that pxbench does not run from a mistake.
+ *
+ * The grammar knows none of these constructs, so it stops in or just after their first words.
+ * Only then are the tables searched, and a name such as `model` stays usable.
+ */
+#include "sql/grammar/state.h"
+#include "sql/phrase.h"
+
+/* The most tokens by which a clause may start before the error. */
+#define REACH 5
+
+typedef struct {
+    const char *phrase;
+    const char *name;
+} Construct;
+
+#define CREATE_OR_DROP "CREATE|ALTER|DROP OR? REPLACE? EDITIONABLE|PUBLIC? "
+
+static const Construct statements[] = {
+    { CREATE_OR_DROP "SEQUENCE", "sequences" },
+    { CREATE_OR_DROP "TRIGGER", "triggers" },
+    { CREATE_OR_DROP "SYNONYM", "synonyms" },
+    { CREATE_OR_DROP "DATABASE LINK", "database links" },
+    { CREATE_OR_DROP "MATERIALIZED", "materialized views" },
+    { CREATE_OR_DROP "USER|ROLE|PROFILE", "users, roles and profiles" },
+    { CREATE_OR_DROP "BIGFILE|TEMPORARY|UNDO? TABLESPACE", "tablespaces" },
+    { CREATE_OR_DROP "DIRECTORY", "directories" },
+    { CREATE_OR_DROP "CLUSTER", "clusters" },
+    { CREATE_OR_DROP "PLUGGABLE? DATABASE", "database administration" },
+    { CREATE_OR_DROP "CONTEXT|DIMENSION|DOMAIN|JAVA|LIBRARY|OPERATOR|OUTLINE|SCHEMA",
+      "this kind of schema object" },
+    { "CREATE GLOBAL|PRIVATE TEMPORARY", "temporary tables" },
+    { "CREATE BITMAP", "bitmap indexes" },
+    { "ALTER VIEW|FUNCTION|PROCEDURE|PACKAGE|TYPE|PROPERTY", "altering views and stored units" },
+    { "ALTER SESSION|SYSTEM SET EVENTS '", "trace events" },
+    { "DROP TYPE BODY", "type bodies" },
+    { "INSERT ALL|FIRST", "multi-table INSERT" },
+    { "GRANT|REVOKE", "GRANT and REVOKE" },
+    { "AUDIT|NOAUDIT", "auditing" },
+    { "COMMENT ON", "COMMENT ON" },
+    { "RENAME _ TO", "RENAME" },
+    { "LOCK TABLE", "LOCK TABLE" },
+    { "SAVEPOINT _", "savepoints" },
+    { "ROLLBACK WORK? TO", "savepoints" },
+    { "SET TRANSACTION|CONSTRAINT|CONSTRAINTS|ROLE", "transaction and role settings" },
+    { "FLASHBACK|PURGE _", "flashback and the recycle bin" },
+    { "UPDATE|DELETE FROM? ( SELECT", "changing rows through a subquery" },
+    { "INSERT|MERGE INTO ( SELECT", "changing rows through a subquery" },
+};
+
+static const Construct clauses[] = {
+    { "PIVOT XML? (", "PIVOT" },
+    { "UNPIVOT INCLUDE|EXCLUDE|(", "UNPIVOT" },
+    { "MODEL DIMENSION|PARTITION|RETURN|IGNORE|KEEP|UNIQUE|MAIN|REFERENCE", "the MODEL clause" },
+    { "MATCH_RECOGNIZE (", "MATCH_RECOGNIZE" },
+    { "SAMPLE BLOCK? ( #|:", "SAMPLE" },
+    { "AS OF SCN|TIMESTAMP|PERIOD", "flashback queries" },
+    { "VERSIONS BETWEEN|PERIOD", "flashback queries" },
+    { "_ @ _", "database links" },
+    { "WITH FUNCTION|PROCEDURE _", "PL/SQL in a WITH clause" },
+    { "INTERSECT|MINUS|EXCEPT ALL", "INTERSECT ALL and MINUS ALL" },
+    { "WINDOW _ AS", "named windows" },
+    { ") OVER _ ,|FROM|AS|_", "named windows" },
+    { "GROUPS BETWEEN|UNBOUNDED|CURRENT|#", "GROUPS frames" },
+    { "EXCLUDE CURRENT|GROUP|TIES|NO", "EXCLUDE in a frame" },
+    { "QUALIFY _", "QUALIFY" },
+    { "( VALUES (", "VALUES as a table" },
+    { "PARTITION BY () LEFT|RIGHT|ON", "partitioned outer joins" },
+    { "PARTITION FOR (", "PARTITION FOR" },
+    { "SUBPARTITION BY|(", "subpartitions" },
+    { "ON OVERFLOW", "ON OVERFLOW" },
+    { "DEFAULT _|#|' ON CONVERSION", "DEFAULT ON CONVERSION ERROR" },
+    { "WITH LOCAL? TIME ZONE", "time zones" },
+    { "AT TIME|LOCAL", "time zones" },
+    { "YEAR|DAY|HOUR|MINUTE ()? TO MONTH|HOUR|MINUTE|SECOND", "intervals of several units" },
+    { "IS NOT? NAN|INFINITE|JSON|EMPTY|TRUE|FALSE|OF|A|SOURCE|DESTINATION|LABELED",
+      "this IS condition" },
+    { "MEMBER|SUBMULTISET OF", "collection conditions" },
+    { "COLLATE _", "COLLATE" },
+    { "RETURNING _", "RETURNING" },
+    { "LOG ERRORS", "LOG ERRORS" },
+    { "WHERE CURRENT OF", "WHERE CURRENT OF" },
+    { "ONE ROW PER", "ONE ROW PER" },
+    { "]|>|- *|+", "unbounded repeats in a graph pattern" },
+    { "GENERATED ALWAYS|BY|AS", "identity and virtual columns" },
+    { "DEFAULT ON NULL", "DEFAULT ON NULL" },
+    { "ON DELETE CASCADE|SET", "ON DELETE actions" },
+    { "INITIALLY DEFERRED", "deferred constraints" },
+    { "ORGANIZATION INDEX", "index-organized tables" },
+    { "ORGANIZATION EXTERNAL", "external tables" },
+    { ") INTERVAL|AUTOMATIC (", "interval and automatic partitioning" },
+    { "PARTITION BY REFERENCE|SYSTEM", "reference and system partitioning" },
+    { "GLOBAL PARTITION BY", "partitioned global indexes" },
+    { "ADD|DROP|MODIFY|MOVE|SPLIT|MERGE|EXCHANGE|TRUNCATE|COALESCE PARTITION|PARTITIONS _?",
+      "partition maintenance" },
+    { "DROP COLUMN|UNUSED|(", "dropping columns" },
+    { "SET UNUSED", "dropping columns" },
+    { "RENAME TO|COLUMN|CONSTRAINT|PARTITION", "RENAME" },
+    { "ENABLE|DISABLE|MODIFY VALIDATE|NOVALIDATE? CONSTRAINT",
+      "enabling and disabling constraints" },
+    { "INVISIBLE|UNUSABLE|ENCRYPT", "invisible, unusable and encrypted objects" },
+};
+
+/* These have a syntax of their own, so the error may come anywhere after the name. */
+static const Construct functions[] = {
+    { "XMLTABLE|XMLELEMENT|XMLFOREST|XMLAGG|XMLQUERY|XMLCAST|XMLSERIALIZE|XMLPARSE (",
+      "XML functions" },
+    { "JSON_TABLE|JSON_VALUE|JSON_QUERY|JSON_OBJECT|JSON_OBJECTAGG|JSON_ARRAYAGG|JSON_EXISTS (",
+      "JSON functions" },
+    { "MULTISET (|UNION|EXCEPT|INTERSECT", "MULTISET" },
+    { "TREAT|VALIDATE_CONVERSION ( _|' AS", "TREAT and VALIDATE_CONVERSION" },
+};
+
+/* The first construct that starts at the lexer and ends at or after `least_end`. */
+static const char *
+find_construct(const Construct *table, size_t count, PxLexer lexer, PxOffset least_end)
+{
+    for (size_t i = 0; i < count; i++) {
+        PxLexer after = lexer;
+
+        if (px_phrase_take(&after, table[i].phrase) && after.position >= least_end)
+            return table[i].name;
+    }
+    return NULL;
+}
+
+const char *
+px_unsupported_construct(const char *sql, PxOffset *offset)
+{
+    PxLexer lexer = { .text = sql };
+    PxToken recent[REACH] = { 0 }; /* latest last */
+    const char *name = find_construct(statements, G_N_ELEMENTS(statements), lexer, 0);
+
+    for (PxToken token = px_lexer_next_code(&lexer);
+         token.kind != PX_TOKEN_END && token.offset <= *offset;
+         token = px_lexer_next_code(&lexer)) {
+        if (name == NULL && token.kind == PX_TOKEN_WORD)
+            name = find_construct(functions, G_N_ELEMENTS(functions),
+                                  (PxLexer){ sql, token.offset }, 0);
+        if (name != NULL) {
+            *offset = token.offset;
+            return name;
+        }
+        memmove(recent, recent + 1, sizeof recent - sizeof *recent);
+        recent[REACH - 1] = token;
+    }
+    for (size_t i = 0; i < REACH; i++) {
+        name = find_construct(clauses, G_N_ELEMENTS(clauses), (PxLexer){ sql, recent[i].offset },
+                              recent[REACH - 2].end);
+        if (name != NULL) {
+            *offset = recent[i].offset;
+            return name;
+        }
+    }
+    return NULL;
+}
