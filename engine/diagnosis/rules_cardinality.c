@@ -84,8 +84,10 @@ is_comparable(const Audit *audit, const PxPlace *place)
     unsigned moves_rows =
         PX_IS_STATEMENT | PX_IS_COORDINATOR | PX_IS_SEND | PX_IS_RECEIVE | PX_IS_WRITE;
 
-    if (line->estimated_rows <= 0 || !px_known(line->rows) || line->starts <= 0 ||
+    if (line->estimated_rows <= 0 || !px_known(line->rows) || line->starts == 0 ||
         context->in_member || line->unused || (place->is & moves_rows) || replays(place))
+        return false;
+    if (!px_known(line->starts) && (context->driver != NULL || context->cut_short))
         return false;
     if (place->send != NULL && audit->inquiry->profile->coordinator_only)
         return false;

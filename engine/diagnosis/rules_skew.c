@@ -151,8 +151,8 @@ report_rows(PxInquiry *inquiry, const Spread *spread, const PxPlace *send)
                                     : g_strdup("");
     PxFinding *finding = px_inquiry_report(
         inquiry, send, PX_SEVERITY_WARNING,
-        "%s%s %s %s of the %s rows in table queue %" PRId64 ", and the rest of its set of %s a "
-        "mean of %s.",
+        "%s%s %s %s of the %s rows in table queue %" PRId64
+        ". The mean for the others in its set of %s was %s.",
         busiest->process ? busiest->process : "One server", instance,
         receives ? "received" : "sent", PX_COUNT(spread->most), PX_COUNT(spread->total),
         busiest->queue, PX_COUNT(spread->servers), PX_COUNT(mean_of_others(spread)));

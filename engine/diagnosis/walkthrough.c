@@ -76,7 +76,7 @@ add_step(Walk *walk, PxPlace *send)
         step->from_set = line->server_set;
     else
         step->from_set = step->to_set == 1 ? 2 : 1;
-    if (step->from_set == 2 || (send->fragment & PX_IS_SELECTOR))
+    if (step->from_set == 2 || (!send->parallel && (send->fragment & PX_IS_SELECTOR)))
         tree->sets = 2;
     g_hash_table_insert(walk->made, send, step);
 }

@@ -100,7 +100,7 @@ write_time(GString *cell, const PxPlace *place, G_GNUC_UNUSED const Column *colu
         return;
     int64_t ticks = MAX(1, (place->time / 1000000 + 5) / 10);
 
-    g_string_append_printf(cell, "%02" PRId64 ":%02" PRId64 ":%02" PRId64 ".%02" PRId64,
+    g_string_append_printf(cell, "%02" PRId64 ":%02" PRId64 ":%02" PRId64 ".%02" PRId64 " ",
                            ticks / 360000, ticks / 6000 % 60, ticks / 100 % 60, ticks % 100);
 }
 

@@ -10,6 +10,8 @@
 /* Oracle prints this for any time up to it, zero included. */
 #define CLOCK_TICK INT64_C(10000000)
 
+#define USUAL_BLOCK_SIZE 8192
+
 typedef struct {
     size_t indent;
     PxPlanLine *line;
@@ -98,6 +100,16 @@ read_detail(PxReader *reader, PxPlanLine *line, G_GNUC_UNUSED void *field, const
     return px_read_activity(reader, line, cell);
 }
 
+static bool
+read_writes(PxReader *reader, G_GNUC_UNUSED PxPlanLine *line, G_GNUC_UNUSED void *field,
+            const char *cell)
+{
+    guint count = reader->profile->lines->len;
+
+    g_array_set_size(reader->writes, count);
+    return read_figure(cell, 1000, &g_array_index(reader->writes, int64_t, count - 1), NULL);
+}
+
 typedef struct {
     const char *header;
     CellReader *read;
@@ -127,6 +139,7 @@ static const Column known_columns[] = {
     { "a-rows", read_count, FIELD(rows), true },
     { "rows(actual)", read_count, FIELD(rows), true },
     { "a-time", read_clock, FIELD(own_time), true },
+    { "writes", read_writes, 0, true },
     { "used-mem", read_bytes, FIELD(memory), true },
     { "mem", read_bytes, FIELD(memory), true },
     { "mem(max)", read_bytes, FIELD(memory), true },
@@ -145,6 +158,7 @@ void
 px_plan_table_init(PxReader *reader)
 {
     reader->columns = g_ptr_array_new();
+    reader->writes = g_array_new(FALSE, TRUE, sizeof(int64_t));
     reader->ancestors = g_array_new(FALSE, FALSE, sizeof(Ancestor));
 }
 
@@ -367,6 +381,23 @@ subtract_children(PxProfile *profile, const PxShape *shape)
     }
 }
 
+/* Some releases print Used-Tmp in kilobytes. The blocks that the line wrote give that away. */
+static void
+correct_temp_unit(GArray *writes, const PxShape *shape)
+{
+    g_array_set_size(writes, (guint)shape->count);
+    PX_EACH_PLACE (place, shape) {
+        double blocks = (double)g_array_index(writes, int64_t, place - shape->places);
+
+        for (const PxPlace *child = place->child; child != NULL; child = child->sibling)
+            blocks -= (double)g_array_index(writes, int64_t, child - shape->places);
+        if (place->line->temp > 0 && place->line->temp < INT64_MAX / 1024 &&
+            blocks * USUAL_BLOCK_SIZE > 100 * (double)place->line->temp)
+            place->line->temp *= 1024;
+    }
+    g_array_set_size(writes, 0);
+}
+
 void
 px_finish_plan(PxReader *reader)
 {
@@ -393,6 +424,7 @@ px_finish_plan(PxReader *reader)
     }
     if (!px_known(profile->rows) && (shape->places[0].is & PX_IS_STATEMENT))
         profile->rows = shape->places[0].line->rows;
+    correct_temp_unit(reader->writes, shape);
     if (reader->timed_in_sums)
         subtract_children(profile, shape);
 }

@@ -243,6 +243,7 @@ read_paste(PxImport *import, const char *text, size_t length)
     finish_profile(&reader);
     g_free(reader.item_block);
     g_string_free(reader.item, TRUE);
+    g_array_unref(reader.writes);
     g_array_unref(reader.ancestors);
     g_ptr_array_unref(reader.columns);
     px_bar_table_clear(&reader.table);

@@ -40,6 +40,7 @@ struct PxReader {
     bool plan_ended;    /* its table is over, so another row starts another plan */
     bool timed_in_sums; /* its lines' times still include their children's */
     GArray *ancestors;  /* of the next row: plan_table.c's stack */
+    GArray *writes;     /* int64_t: the blocks written by each line and its children */
     int64_t database_time;
 
     GString *item;

@@ -7,6 +7,10 @@
 
 #define MOST_COLUMNS 24
 
+/* SQL*Plus folds a row that is wider than LINESIZE, and its header, between columns. */
+#define MOST_FOLDS 4
+#define FOLD_WIDTH 256
+
 enum {
     TREE,
     QUEUE,
@@ -41,7 +45,8 @@ typedef struct {
 
 typedef struct {
     const char *separators;
-    Words columns; /* the underline's dashes if there is one, and else the header's words */
+    size_t folds;  /* the lines that one row takes */
+    Words columns; /* where the underline's dashes lie, or else the header's words */
     int column_of[FIELD_COUNT];
     PxQueueStat previous; /* BREAK ON leaves a value out when it repeats; `process` is unused */
 } Listing;
@@ -82,23 +87,50 @@ column_at(const Words *columns, const Word *word)
     return best;
 }
 
+/* The lines of a folded row side by side, taking every `step`th. The caller frees them. */
+static char *
+unfold(const Listing *listing, const PxPaste *paste, size_t index, size_t step)
+{
+    GString *row = g_string_new(paste->lines[index]);
+
+    for (size_t i = 1; i < listing->folds && index + i * step < paste->count; i++)
+        g_string_append_printf(row, "%*s%s",
+                               (int)(i * FOLD_WIDTH - MIN(row->len, i * FOLD_WIDTH - 1)), "",
+                               paste->lines[index + i * step]);
+    return g_string_free(row, FALSE);
+}
+
+static size_t
+count_folds(const PxPaste *paste, size_t index)
+{
+    size_t folds = 0;
+
+    while (folds < MOST_FOLDS && index + 1 < paste->count &&
+           px_paste_is_rule(paste->lines[index + 1]) &&
+           g_ascii_isalpha(*px_paste_text(paste, index))) {
+        folds++;
+        index += 2;
+    }
+    return MAX(folds, 1);
+}
+
 /* Returns the index of the line after the header and its underline, or 0 if this is no header. */
 static size_t
 read_header(Listing *listing, const PxPaste *paste, size_t index)
 {
-    const char *line = paste->lines[index];
+    if (strstr(paste->lines[index], "TQ") == NULL && strstr(paste->lines[index], "tq_id") == NULL)
+        return 0;
+    listing->folds = count_folds(paste, index);
+    size_t next = px_paste_skip_blanks(paste, index + 1);
+    bool underlined = px_paste_is_rule(paste->lines[next]);
+    g_autofree char *line = unfold(listing, paste, index, 2);
+    g_autofree char *underline = unfold(listing, paste, next, 2);
     Words names;
 
-    if (strstr(line, "TQ") == NULL && strstr(line, "tq_id") == NULL)
-        return 0;
     listing->separators = strchr(line, ',') != NULL ? " |\"," : " |\"";
     if (!split(line, listing->separators, &names))
         return 0;
-    size_t next = px_paste_skip_blanks(paste, index + 1);
-    bool underlined = px_paste_is_rule(paste->lines[next]);
-
-    if (!underlined || !split(paste->lines[next], " |+", &listing->columns) ||
-        listing->columns.count < 3)
+    if (!underlined || !split(underline, " |+", &listing->columns) || listing->columns.count < 3)
         listing->columns = names;
     memset(listing->column_of, -1, sizeof listing->column_of);
     for (size_t i = names.count; i-- > 0;) {
@@ -114,7 +146,7 @@ read_header(Listing *listing, const PxPaste *paste, size_t index)
     if (listing->column_of[QUEUE] < 0 || listing->column_of[ROLE] < 0 ||
         listing->column_of[ROWS] < 0)
         return 0;
-    return underlined ? next + 1 : next;
+    return underlined ? next + 2 * listing->folds - 1 : next;
 }
 
 static bool
@@ -241,15 +273,18 @@ px_read_tqstat(PxReader *reader)
 
     for (; index > 0 && (index = px_paste_skip_blanks(paste, index)) < paste->count; index++) {
         const char *line = paste->lines[index];
+        g_autofree char *row = unfold(&listing, paste, index, 1);
         PxQueueStat stat;
 
-        if (read_row(&listing, line, &stat)) {
+        if (read_row(&listing, row, &stat)) {
+            index += listing.folds - 1;
             if (!begun || (after_header && restarts(reader->profile, &stat)))
                 begin_listing(reader);
             *px_profile_add_queue(reader->profile) = listing.previous = stat;
             begun = true;
             after_header = false;
         } else if (begun && strcmp(line, paste->lines[reader->at]) == 0) {
+            index += 2 * (listing.folds - 1);
             after_header = true;
         } else if (begun && looks_like_a_row(line) &&
                    strlen(line) < 2 * strlen(paste->lines[reader->at])) {

@@ -1,0 +1,295 @@
+#include "tests/profile/support.h"
+
+#include "diagnosis/changes.h"
+#include "diagnosis/diagnosis.h"
+#include "diagnosis/summary.h"
+#include "diagnosis/walkthrough.h"
+
+#define STATEMENT "SELECT STATEMENT\n"
+#define SERIAL STATEMENT " TABLE ACCESS FULL; name=T\n"
+#define PARALLEL STATEMENT " PX COORDINATOR\n  PX SEND QC (RANDOM); name=:TQ10002\n"
+#define ORACLE "'origin':'xplan',"
+#define HINTED "'dop_requested':4,'dop_source':'hint',"
+
+#define RECURSION(leaf) \
+    STATEMENT " UNION ALL (RECURSIVE WITH) BREADTH FIRST\n  " leaf "\n  RECURSIVE WITH PUMP\n"
+#define FILTERED(predicate)                                                         \
+    STATEMENT " FILTER\n  TABLE ACCESS FULL; name=A\n  TABLE ACCESS FULL; name=B; " \
+              "filter=" predicate
+#define JOINED(join, build)                                                                  \
+    PARALLEL                                                                                 \
+    "   " join "\n    PX RECEIVE\n     PX SEND HASH; name=:TQ10000; rows=5000\n      " build \
+    "\n       TABLE ACCESS FULL; name=A\n    PX RECEIVE\n     PX SEND HASH; name=:TQ10001\n" \
+    "      PX BLOCK ITERATOR\n       TABLE ACCESS FULL; name=B; alias=BEE@SEL$1\n"
+#define HASH_JOINED JOINED("HASH JOIN", "PX BLOCK ITERATOR")
+#define SCAN(estimate, starts, rows) \
+    "TABLE ACCESS FULL; name=T; estimated_rows=" #estimate "; starts=" #starts "; rows=" #rows "\n"
+#define FUNCTION(facts) \
+    STATEMENT " COLLECTION ITERATOR PICKLER FETCH; name=F" facts "\n  TABLE ACCESS FULL; name=T\n"
+#define GRAPH(facts) STATEMENT " GRAPH ALGORITHM; graph={" facts "}\n"
+#define PHASES(compute) "'dop_hinted':4,'phases':[{'dop':4},{'dop':" #compute "}]"
+#define CONSUMERS(most, other)                                                       \
+    "'queues':[{'tree':1,'queue':1,'role':'Consumer','process':'P000','rows':" #most \
+    "},{'tree':1,'queue':1,'role':'Consumer','process':'P001','rows':" #other "}]"
+#define SERVERS(most, other)                                                                       \
+    "'origin':'monitor','servers':[{'set':1,'elapsed_ns':" #most "},{'set':1,'elapsed_ns':" #other \
+    "}]"
+#define HOLDER(state) \
+    "'dop_cut':'pool','holders':[{'session':'alice','state':'" state "','servers':2}]"
+
+typedef struct {
+    const char *id;
+    const char *evidence; /* NULL for a near miss */
+    const char *outline;
+    const char *facts;
+    const char *fix;
+} Case;
+
+static const Case cases[] = {
+    { "serial-recursion", "was asked for", RECURSION("TABLE ACCESS FULL"),
+      HINTED "'emulation':'19c'", "PARALLEL(4)" },
+    { "serial-recursion", "was asked for",
+      STATEMENT " CONNECT BY WITHOUT FILTERING\n  INDEX FULL SCAN",
+      ORACLE "'sql':'select /*+ Parallel(t 4) */ 1'", NULL },
+    { "serial-recursion", NULL, RECURSION("TABLE ACCESS FULL"),
+      ORACLE "'sql':'select /*+ no_parallel */ 1'", NULL },
+    { "serial-recursion", NULL, RECURSION("FAST DUAL"), HINTED "'emulation':'11g'", NULL },
+    { "not-in-filter", "restarts line 3", FILTERED("LNNVL(NVL(X,0)<>:B1)"), NULL, NULL },
+    { "not-in-filter", NULL, FILTERED("LNNVL(X=1) AND Y=:B1"), NULL, NULL },
+    { "not-in-null", "met a NULL", STATEMENT " HASH JOIN ANTI NA; emptied_by_null=true", NULL,
+      NULL },
+    { "not-in-null", NULL, STATEMENT " HASH JOIN ANTI NA; rows=0", NULL, NULL },
+    { "idle-cursor", "Session alice", PARALLEL, HOLDER("idle"), NULL },
+    { "idle-cursor", NULL, PARALLEL, HOLDER("running"), NULL },
+    { "idle-cursor", "held 2 servers for 5.00 s", PARALLEL,
+      "'servers_granted':2,'idle_time_ns':5000000000", NULL },
+    { "idle-cursor", NULL, PARALLEL, "'servers_granted':2,'idle_time_ns':900000000", NULL },
+    { "dop-downgrade", "ran serially. It asked for DOP 4. It got 0 of the 8", PARALLEL,
+      HINTED
+      "'dop_cut':'pool','dop_granted':1,'servers_requested':8,'servers_granted':0,'pool_size':6",
+      "14" },
+    { "dop-downgrade", NULL, PARALLEL, HINTED "'dop_granted':4", NULL },
+    { "forced-serial", "FORCED SERIAL", STATEMENT " PX COORDINATOR FORCED SERIAL", NULL, NULL },
+    { "forced-serial", "cannot run in a server", SERIAL, HINTED "'dop_cut':'forced serial'", NULL },
+    { "forced-serial", NULL, PARALLEL, HINTED "'dop_cut':'pool'", NULL },
+    { "statement-queued", "waited 20.0 ms", PARALLEL, "'queued_time_ns':20000000",
+      "NO_STATEMENT_QUEUING" },
+    { "statement-queued", NULL, PARALLEL, "'queued_time_ns':0", NULL },
+    { "serial-to-parallel", "sent 5,000 rows", JOINED("HASH JOIN", "PX SELECTOR"), NULL,
+      "PARALLEL(4)" },
+    { "serial-to-parallel", NULL, HASH_JOINED, NULL, NULL },
+    { "serial-dml", "above the PX", "INSERT STATEMENT\n LOAD TABLE CONVENTIONAL\n  PX COORDINATOR",
+      NULL, "ALTER SESSION ENABLE PARALLEL DML" },
+    { "serial-dml", NULL,
+      "INSERT STATEMENT\n PX COORDINATOR\n  PX SEND QC (RANDOM)\n   LOAD AS SELECT", NULL, NULL },
+    { "serial-dml", NULL,
+      STATEMENT " TEMP TABLE TRANSFORMATION\n  LOAD AS SELECT\n   PX COORDINATOR", NULL, NULL },
+    { "serial-dml", NULL, STATEMENT " MERGE JOIN\n  PX COORDINATOR", NULL, NULL },
+    { "multiple-dfo-trees", "on lines 1, 3", PARALLEL " PX COORDINATOR", NULL, NULL },
+    { "multiple-dfo-trees", NULL, PARALLEL " PX COORDINATOR; unused=true", NULL, NULL },
+    { "buffered-join", "OUTER BUFFERED", JOINED("HASH JOIN OUTER BUFFERED", "PX BLOCK ITERATOR"),
+      NULL, "PQ_DISTRIBUTE(BEE BROADCAST NONE)" },
+    { "buffered-join", NULL, JOINED("HASH JOIN", "BUFFER SORT"), NULL, NULL },
+    { "px-skew", "P000 received 30,000 of the 40,000", HASH_JOINED, CONSUMERS(30000, 10000),
+      "PQ_DISTRIBUTE(BEE BROADCAST NONE)" },
+    { "px-skew", NULL, HASH_JOINED, CONSUMERS(29000, 10000), NULL },
+    { "px-skew", NULL, HASH_JOINED, "'elapsed_ns':1000," CONSUMERS(9000, 0), NULL },
+    { "px-skew", NULL, PARALLEL "   PX RECEIVE\n    PX SEND 1 SLAVE; name=:TQ10001",
+      CONSUMERS(30000, 0), NULL },
+    { "px-skew", "busy for 9.00 s", PARALLEL, SERVERS(9000000000, 1000000000), NULL },
+    { "px-skew", NULL, PARALLEL, SERVERS(900000000, 1000), NULL },
+    { "workarea-spill", "used 1.00 MB of temp", STATEMENT " SORT ORDER BY; temp_bytes=1048576",
+      "'pga_target_bytes':1048576", "4M" },
+    { "workarea-spill", "sorts (disk)", SERIAL, "'disk_sorts':1", NULL },
+    { "workarea-spill", NULL,
+      STATEMENT " SORT ORDER BY; temp_bytes=0; passes=0; memory_bytes=9999999", NULL, NULL },
+    { "cardinality-misestimate", "100x more", STATEMENT " " SCAN(10, 1, 1000), NULL, NULL },
+    { "cardinality-misestimate", NULL, STATEMENT " " SCAN(11, 1, 1000), NULL, NULL },
+    { "cardinality-misestimate", NULL, STATEMENT " " SCAN(1, 1, 999), NULL, NULL },
+    { "cardinality-misestimate", NULL,
+      STATEMENT " NESTED LOOPS\n  " SCAN(900, 1, 900) "  " SCAN(2, 900, 9000), NULL, NULL },
+    { "cardinality-misestimate", NULL,
+      STATEMENT " NESTED LOOPS\n  " SCAN(9000, 1, 9000) "  " SCAN(1, 9000, 0), NULL, NULL },
+    { "cardinality-misestimate", "drives 9,000 starts",
+      STATEMENT " NESTED LOOPS\n  " SCAN(300, 1, 9000) "  " SCAN(1, 9000, 0), NULL, NULL },
+    { "cardinality-misestimate", "200x more",
+      PARALLEL "   PX BLOCK ITERATOR\n    " SCAN(50, 400, 10000), NULL, NULL },
+    { "cardinality-misestimate", NULL, STATEMENT " PARTITION RANGE ALL\n  " SCAN(5000, 400, 5000),
+      ORACLE "'rows':1", NULL },
+    { "cardinality-misestimate", "1,000x fewer", STATEMENT " " SCAN(5000, 1, 5), ORACLE "'rows':5",
+      NULL },
+    { "cardinality-misestimate", NULL, STATEMENT " " SCAN(5000, 1, 5),
+      ORACLE "'status':'EXECUTING'", NULL },
+    { "cardinality-misestimate", NULL, STATEMENT " COUNT STOPKEY\n  " SCAN(5000, 1, 5),
+      ORACLE "'rows':5", NULL },
+    { "cardinality-misestimate", NULL,
+      STATEMENT
+      " VIEW; estimated_rows=1; starts=1; rows=9999\n  CONNECT BY WITHOUT FILTERING\n   FAST DUAL",
+      ORACLE "'rows':9999", NULL },
+    { "serial-table-function", "F runs in one process", FUNCTION(""), HINTED "'rows':1", NULL },
+    { "serial-table-function", NULL, FUNCTION(""), NULL, NULL },
+    { "serial-table-function", NULL, FUNCTION("; in_out=PCWP"), HINTED "'rows':1", NULL },
+    { "split-groups", "3 values of OWNER", FUNCTION("; split_groups=3; split_key=OWNER"), NULL,
+      NULL },
+    { "split-groups", NULL, FUNCTION("; split_groups=0; split_key=OWNER"), NULL, NULL },
+    { "row-by-row-fetch", "F made 5,001 fetch calls",
+      FUNCTION("; servers=[{'rows_in':5000,'fetch_calls':5001}]"), NULL, NULL },
+    { "row-by-row-fetch", NULL, FUNCTION("; servers=[{'rows_in':500000,'fetch_calls':5001}]"), NULL,
+      NULL },
+    { "row-by-row-fetch", "The client", SERIAL, "'rows':2000,'fetch_calls':2001", NULL },
+    { "row-by-row-fetch", NULL, SERIAL, "'rows':900,'fetch_calls':901", NULL },
+    { "graph-dop-ignored", "at DOP 1", GRAPH(PHASES(1)), NULL,
+      "ALTER SESSION FORCE PARALLEL QUERY PARALLEL 4" },
+    { "graph-dop-ignored", NULL, GRAPH(PHASES(4)), NULL, NULL },
+    { "graph-not-converged", "residual of 0.6",
+      GRAPH("'converged':true,'tolerance':1,'residual':0.6"), NULL, NULL },
+    { "graph-not-converged", "tolerance of 1e-06", GRAPH("'tolerance':1e-6,'residual':1e-4"), NULL,
+      NULL },
+    { "graph-not-converged", NULL, GRAPH("'tolerance':0,'residual':1e-4"), NULL, NULL },
+    { "hint-ignored", "FULL(x) names nothing", SERIAL,
+      "'hints':[{'text':'FULL(x)','outcome':'unresolved'}]", NULL },
+    { "hint-ignored", NULL, SERIAL, "'hints':[{'text':'FULL(t)','outcome':'used'}]", NULL },
+    { "oversubscribed", "DOP 4 on 2 cores", PARALLEL, "'dop_granted':4,'cores':2", "2" },
+    { "oversubscribed", NULL, PARALLEL, "'dop_granted':2,'servers_granted':4,'cores':2", NULL },
+};
+
+static void
+check_case(const Case *test)
+{
+    g_autoptr(PxProfile) profile = sketch(test->outline, test->facts);
+    g_autoptr(PxDiagnosis) diagnosis = px_diagnose(profile);
+    const PxFinding *finding = px_diagnosis_find(diagnosis, test->id);
+
+    if ((finding != NULL) != (test->evidence != NULL))
+        fail_msg("%s %s on:\n%s\n%s", test->id, finding ? "fired" : "did not fire", test->outline,
+                 test->facts != NULL ? test->facts : "");
+    if (finding == NULL)
+        return;
+    assert_contains(finding->evidence, test->evidence);
+    assert_true(finding->advice != NULL && finding->explanation != NULL &&
+                finding->workload != NULL);
+    assert_string_equal(finding->fix ? finding->fix->value : "", test->fix ? test->fix : "");
+}
+
+static void
+every_rule_fires_and_has_a_near_miss(G_GNUC_UNUSED void **state)
+{
+    for (size_t rule = 0; px_finding_id(rule) != NULL; rule++) {
+        unsigned counts[2] = { 0, 0 };
+
+        for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+            if (!g_str_equal(cases[i].id, px_finding_id(rule)))
+                continue;
+            check_case(&cases[i]);
+            counts[cases[i].evidence != NULL]++;
+        }
+        assert_true(counts[0] > 0 && counts[1] > 0);
+    }
+}
+
+static void
+findings_are_ranked_and_reported_where_they_begin(G_GNUC_UNUSED void **state)
+{
+    static const struct {
+        const char *id;
+        int64_t line;
+    } expected[] = { { "not-in-null", 2 },
+                     { "workarea-spill", 2 },
+                     { "workarea-spill", 1 },
+                     { "cardinality-misestimate", 3 } };
+    g_autoptr(PxProfile) profile = sketch(
+        STATEMENT
+        " SORT ORDER BY; temp_bytes=9; own_time_ns=100; estimated_rows=1; starts=1; rows=5000\n"
+        "  HASH JOIN ANTI NA; temp_bytes=1; own_time_ns=300; emptied_by_null=true\n   " SCAN(1, 1,
+                                                                                             5000),
+        "'elapsed_ns':200");
+    g_autoptr(PxDiagnosis) diagnosis = px_diagnose(profile);
+
+    assert_int_equal(diagnosis->findings->len, G_N_ELEMENTS(expected));
+    for (guint i = 0; i < diagnosis->findings->len; i++) {
+        const PxFinding *finding = diagnosis->findings->pdata[i];
+
+        assert_string_equal(finding->id, expected[i].id);
+        assert_int_equal(finding->line, expected[i].line);
+    }
+    assert_int_equal(px_diagnosis_find(diagnosis, "workarea-spill")->time_at_stake, 150);
+}
+
+static void
+a_storage_stall_does_not_read_as_healthy(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(PxProfile) profile = sketch(
+        STATEMENT " TABLE ACCESS FULL; name=T; own_time_ns=100",
+        "'origin':'monitor','elapsed_ns':100,'cpu_time_ns':10,'wait_time_ns':90,'waits':["
+        "{'name':'I/O waits','time_ns':90},{'name':'direct path read','time_ns':90,'line':1}]");
+    g_autoptr(PxDiagnosis) diagnosis = px_diagnose(profile);
+    g_autoptr(PxTimeSummary) summary = px_time_summary_new(profile, diagnosis);
+
+    assert_int_equal(diagnosis->findings->len, 0);
+    assert_true(g_ptr_array_find_with_equal_func(diagnosis->unchecked, "cardinality-misestimate",
+                                                 g_str_equal, NULL));
+    assert_int_equal(summary->unexplained_time, 100);
+    assert_int_equal(summary->by_class->len, 2);
+    assert_contains(summary->unexplained->pdata[0], "I/O waits took 90%");
+    assert_contains(summary->unexplained->pdata[1], "direct path read");
+}
+
+static void
+the_walkthrough_orders_queues_and_counts_servers(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(PxProfile) profile = sketch(HASH_JOINED, "'dop_granted':8");
+    g_autoptr(PxWalkthrough) walkthrough = px_walkthrough_new(profile);
+    const PxTreeWalk *tree = walkthrough->trees->pdata[0];
+    g_autoptr(GString) steps = g_string_new(NULL);
+
+    assert_true(tree->sets == 2 && tree->servers == 16);
+    for (guint i = 0; i < tree->steps->len; i++) {
+        const PxQueueStep *step = tree->steps->pdata[i];
+
+        g_string_append_printf(steps, "%s %d>%d %s; ", step->queue, (int)step->from_set,
+                               (int)step->to_set, step->work);
+    }
+    assert_string_equal(steps->str,
+                        ":TQ10000 2>1 read A; :TQ10001 2>1 read B; :TQ10002 1>0 HASH JOIN; ");
+}
+
+static void
+changes_are_ranked_by_time_added(G_GNUC_UNUSED void **state)
+{
+    static const char *const expected[] = {
+        "INDEX FULL SCAN I is new",      "SORT ORDER BY: temp went from 0 B to 2.00 KB",
+        "HASH JOIN became NESTED LOOPS", "DOP went from 8 to 2",
+        "TABLE ACCESS FULL B is gone",   "TABLE ACCESS FULL A: rows went from 100 to 900",
+    };
+    g_autoptr(PxProfile) good =
+        sketch("SORT ORDER BY; starts=1; own_time_ns=5\n HASH JOIN; own_time_ns=5\n"
+               "  TABLE ACCESS FULL; name=A; starts=1; rows=100\n  TABLE ACCESS FULL; name=B",
+               "'dop_granted':8,'elapsed_ns':10");
+    g_autoptr(PxProfile) bad = sketch(
+        "SORT ORDER BY; starts=1; temp_bytes=2048; own_time_ns=90\n NESTED LOOPS; own_time_ns=50\n"
+        "  TABLE ACCESS FULL; name=A; starts=1; rows=900\n  INDEX FULL SCAN; name=I; "
+        "own_time_ns=700",
+        "'dop_granted':2,'elapsed_ns':40");
+    g_autoptr(PxChanges) changes = px_changes_new(good, bad);
+    g_autoptr(PxChanges) none = px_changes_new(bad, bad);
+
+    assert_int_equal(changes->changes->len, G_N_ELEMENTS(expected));
+    for (guint i = 0; i < changes->changes->len; i++)
+        assert_string_equal(((const PxChange *)changes->changes->pdata[i])->text, expected[i]);
+    assert_int_equal(changes->pairs->len, 5);
+    assert_int_equal(none->changes->len, 0);
+}
+
+int
+main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_rule_fires_and_has_a_near_miss),
+        cmocka_unit_test(findings_are_ranked_and_reported_where_they_begin),
+        cmocka_unit_test(a_storage_stall_does_not_read_as_healthy),
+        cmocka_unit_test(the_walkthrough_orders_queues_and_counts_servers),
+        cmocka_unit_test(changes_are_ranked_by_time_added),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
