@@ -4,9 +4,9 @@
 
 const char *const px_weekday_names[] = { "SUNDAY",   "MONDAY", "TUESDAY",  "WEDNESDAY",
                                          "THURSDAY", "FRIDAY", "SATURDAY", NULL };
-static const char *const months[] = { "JANUARY",  "FEBRUARY", "MARCH",  "APRIL",     "MAY",
-                                      "JUNE",     "JULY",     "AUGUST", "SEPTEMBER", "OCTOBER",
-                                      "NOVEMBER", "DECEMBER", NULL };
+const char *const px_month_names[] = { "JANUARY",  "FEBRUARY", "MARCH",  "APRIL",     "MAY",
+                                       "JUNE",     "JULY",     "AUGUST", "SEPTEMBER", "OCTOBER",
+                                       "NOVEMBER", "DECEMBER", NULL };
 static const char *const roman_months[] = { "I",    "II", "III", "IV", "V",   "VI", "VII",
                                             "VIII", "IX", "X",   "XI", "XII", NULL };
 static const char *const meridians[] = { "AM", "PM", NULL };
@@ -21,8 +21,8 @@ static const PxDateElement elements[] = {
     { "DAY", PX_FIELD_WEEKDAY, 9, px_weekday_names },
     { "DY", PX_FIELD_WEEKDAY, 3, px_weekday_names },
     { "D", PX_FIELD_WEEKDAY, 1, NULL },
-    { "MONTH", PX_FIELD_MONTH, 9, months },
-    { "MON", PX_FIELD_MONTH, 3, months },
+    { "MONTH", PX_FIELD_MONTH, 9, px_month_names },
+    { "MON", PX_FIELD_MONTH, 3, px_month_names },
     { "MM", PX_FIELD_MONTH, 2, NULL },
     { "RM", PX_FIELD_MONTH, 4, roman_months },
     { "YYYY", PX_FIELD_YEAR, 4, NULL },
@@ -119,6 +119,8 @@ px_date_format_compile(PxDateFormat *format, PxTypeKind kind, const char *model,
     PxDateItem plain = { .element = &literal };
     bool quoted = false;
 
+    if (length > PX_DATE_FORMAT_ITEMS)
+        return px_fail(error, 1801, "date format is longer than %d bytes", PX_DATE_FORMAT_ITEMS);
     format->kind = kind;
     format->fraction_digits = 6;
     format->count = 0;
@@ -145,8 +147,6 @@ px_date_format_compile(PxDateFormat *format, PxTypeKind kind, const char *model,
             if (next == NULL)
                 return false;
         }
-        if (format->count == PX_DATE_FORMAT_ITEMS)
-            return px_fail(error, 1801, "date format is too long for internal buffer");
         format->items[format->count++] = item;
     }
     return true;

@@ -66,6 +66,7 @@ typedef struct {
     PxDateItem items[PX_DATE_FORMAT_ITEMS];
 } PxDateFormat;
 
+extern const char *const px_month_names[];
 extern const char *const px_weekday_names[];
 
 /* `kind` is DATE or TIMESTAMP. ORA-01821 names the place where the model goes wrong. */

@@ -297,6 +297,8 @@ px_number_round(PxNumber number, int places, PxRounding rounding)
 PxNumber
 px_number_modulo(PxNumber left, PxNumber right)
 {
+    if (left.exponent == right.exponent && right.coefficient != 0)
+        return (PxNumber){ left.coefficient % right.coefficient, left.exponent };
     if (left.coefficient == 0 || right.coefficient == 0 || compare_magnitudes(left, right) < 0)
         return left;
 

@@ -6,6 +6,14 @@
  * Operators are functions too, named "+", "-", "*", "/", "||", "NEGATE" and "LIKE". Forms that
  * do not evaluate all their arguments (CASE, DECODE, NVL, NVL2, COALESCE, NULLIF) are the
  * binder's. The table is constant; any thread may call.
+ *
+ * Other syntax is lowered to functions that SQL has no name for:
+ *   LIKE(text, pattern[, escape]), REGEXP_LIKE   1 or 0
+ *   PAD_COMPARE(a, b)                            -1, 0 or 1, with the shorter text blank-padded
+ *   TRIM_BOTH(text, character), EXTRACT_YEAR(datetime) ... EXTRACT_SECOND
+ *   ADD_SECONDS, ADD_INTERVAL_MONTHS             datetime + INTERVAL, of the datetime's type
+ *   DIVIDE_TRUNC, DIVIDE_FLOOR, DIVIDE_CEIL      TRUNC(a / b) and so on, for NUMBERs, but faster
+ *   DIVIDE_ROUND(a, b[, places])                 ROUND(a / b, places) likewise
  */
 #pragma once
 
@@ -31,6 +39,7 @@ typedef struct {
     PxEnvironment *environment;
     PxArena *arena; /* lasts as long as the call site: for `state` */
     void *state;    /* the function's own, NULL at first: a compiled pattern, scratch columns */
+    struct PxDictionaryResults *results; /* px_function_apply()'s own, NULL at first */
 } PxCall;
 
 /* NULL when there is none. `name` is upper case, with its package: "DBMS_RANDOM.VALUE". */
@@ -77,3 +86,10 @@ bool px_function_apply_row(PxCall *call, const PxValue *arguments, PxArena *stri
 
 /* Every function's name, for completion. The caller frees the array, not the names. */
 GPtrArray *px_function_names(void);
+
+/* Appends the value as TO_CHAR with no format writes it in the session; nothing for NULL. */
+void px_value_append_in(GString *output, const PxValue *value, const PxEnvironment *environment);
+
+/* As px_function_assign does. Long text in the result is in `strings` or borrowed from `value`. */
+bool px_value_convert(const PxEnvironment *environment, const PxValue *value, PxType type,
+                      PxArena *strings, PxValue *result, GError **error);

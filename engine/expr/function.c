@@ -1,0 +1,202 @@
+/*
+ * function.c - finding a function, and matching its signature with a call's arguments.
+ */
+#include "expr/functions/definition.h"
+
+static const PxFunction *const sections[] = {
+    px_arithmetic_functions, px_comparison_functions,   px_conversion_functions,
+    px_datetime_functions,   px_mathematical_functions, px_pattern_functions,
+    px_random_functions,     px_regexp_functions,       px_rounding_functions,
+    px_string_functions,
+};
+
+const PxFunction *
+px_function_find(const char *name)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(sections); i++) {
+        for (const PxFunction *function = sections[i]; function->name != NULL; function++) {
+            if (function->name[0] == name[0] && strcmp(function->name, name) == 0)
+                return function;
+        }
+    }
+    return NULL;
+}
+
+GPtrArray *
+px_function_names(void)
+{
+    GPtrArray *names = g_ptr_array_new();
+
+    for (size_t i = 0; i < G_N_ELEMENTS(sections); i++) {
+        for (const PxFunction *function = sections[i]; function->name != NULL; function++) {
+            if (!(function->traits & PX_TRAIT_SYNTAX))
+                g_ptr_array_add(names, (char *)function->name);
+        }
+    }
+    return names;
+}
+
+const char *
+px_function_name(const PxFunction *function)
+{
+    return function->name;
+}
+
+bool
+px_function_is_volatile(const PxFunction *function)
+{
+    return function->traits & PX_TRAIT_VOLATILE;
+}
+
+bool
+px_function_is_strict(const PxFunction *function)
+{
+    return !(function->traits & PX_TRAIT_TAKES_NULL);
+}
+
+bool
+px_function_keeps_not_null(const PxFunction *function)
+{
+    return !(function->traits & PX_TRAIT_MAKES_NULL);
+}
+
+bool
+px_kind_converts(PxTypeKind from, PxTypeKind to)
+{
+    return from == PX_TYPE_NULL || px_kind_is_text(from) || px_kind_is_text(to) ||
+           px_kind_is_numeric(from) == px_kind_is_numeric(to);
+}
+
+/* One alternative of a signature. */
+typedef struct {
+    char letters[8];
+    size_t letter_count;
+    size_t fewest;
+    size_t most;
+    char result;
+} Form;
+
+/* Returns the next alternative's text, or NULL. */
+static const char *
+read_form(const char *text, Form *form)
+{
+    *form = (Form){ .fewest = SIZE_MAX };
+    for (; *text != '>'; text++) {
+        if (*text == '[') {
+            form->fewest = form->letter_count;
+        } else if (*text == '*') {
+            form->most = SIZE_MAX;
+        } else {
+            form->letters[form->letter_count++] = *text;
+            form->most++;
+        }
+    }
+    form->fewest = MIN(form->fewest, form->letter_count);
+    form->result = text[1];
+    return text[2] == '|' ? text + 3 : NULL;
+}
+
+static char
+letter_at(const Form *form, size_t index)
+{
+    return form->letters[MIN(index, form->letter_count - 1)];
+}
+
+static PxTypeKind
+kind_for(char letter, PxTypeKind given, PxTypeKind numeric)
+{
+    switch (letter) {
+    case 'n':
+        return PX_TYPE_NUMBER;
+    case 'f':
+        return PX_TYPE_DOUBLE;
+    case 'x':
+        return numeric;
+    case 'd':
+        return PX_TYPE_DATE;
+    case 's':
+        return PX_TYPE_TIMESTAMP;
+    case 'm':
+        return given == PX_TYPE_TIMESTAMP ? given : PX_TYPE_DATE;
+    case 't':
+        return px_kind_is_text(given) ? given : PX_TYPE_VARCHAR2;
+    default:
+        return given == PX_TYPE_NULL ? PX_TYPE_VARCHAR2 : given;
+    }
+}
+
+/* The index of the first argument that cannot be converted, or `count`. */
+static size_t
+first_misfit(const Form *form, const PxType *arguments, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        PxTypeKind given = arguments[i].kind;
+
+        if (!px_kind_converts(given, kind_for(letter_at(form, i), given, PX_TYPE_NUMBER)))
+            return i;
+    }
+    return count;
+}
+
+static void
+adopt_form(const Form *form, PxType *arguments, size_t count, PxType *result)
+{
+    PxTypeKind numeric = PX_TYPE_NUMBER;
+
+    for (size_t i = 0; i < count; i++) {
+        if (letter_at(form, i) == 'x' && arguments[i].kind == PX_TYPE_DOUBLE)
+            numeric = PX_TYPE_DOUBLE;
+    }
+    for (size_t i = 0; i < count; i++) {
+        PxTypeKind kind = kind_for(letter_at(form, i), arguments[i].kind, numeric);
+
+        if (kind != arguments[i].kind)
+            arguments[i] = px_type_of(kind);
+    }
+    if (form->result == '=' || form->result == '<')
+        *result = arguments[0];
+    else
+        *result = px_type_of(kind_for(form->result, PX_TYPE_NULL, numeric));
+    if (form->result == '<')
+        result->kind = PX_TYPE_VARCHAR2;
+}
+
+bool
+px_fail_datatypes(GError **error, PxTypeKind expected, PxTypeKind given)
+{
+    return px_fail(error, 932, "inconsistent datatypes: expected %s got %s", px_kind_name(expected),
+                   px_kind_name(given));
+}
+
+bool
+px_function_resolve(const PxFunction *function, PxType *arguments, size_t count, PxType *result,
+                    GError **error)
+{
+    PxTypeKind expected = PX_TYPE_NULL;
+    PxTypeKind given = PX_TYPE_NULL;
+
+    if (function->check != NULL && !function->check(function, arguments, count, error))
+        return false;
+    for (const char *text = function->signature; text != NULL;) {
+        Form form;
+
+        text = read_form(text, &form);
+        if (count < form.fewest || count > form.most)
+            continue;
+
+        size_t misfit = first_misfit(&form, arguments, count);
+        if (misfit == count) {
+            adopt_form(&form, arguments, count, result);
+            if (function->refine != NULL)
+                function->refine(arguments, count, result);
+            return true;
+        }
+        if (given == PX_TYPE_NULL) {
+            given = arguments[misfit].kind;
+            expected = kind_for(letter_at(&form, misfit), given, PX_TYPE_NUMBER);
+        }
+    }
+    if (given != PX_TYPE_NULL)
+        return px_fail_datatypes(error, expected, given);
+    return px_fail(error, 909, "invalid number of arguments to %s", function->name);
+}

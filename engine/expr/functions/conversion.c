@@ -1,0 +1,413 @@
+/*
+ * conversion.c - from one type to another: implicitly, by CAST, by assignment and by TO_ functions.
+ */
+#include <math.h>
+
+#include "data/date_format.h"
+#include "data/number_format.h"
+#include "expr/functions/characters.h"
+#include "expr/functions/integers.h"
+#include "expr/functions/shared.h"
+
+enum {
+    CONVERT,
+    CAST,
+    ASSIGN,
+};
+
+/* A call site's state: the model that it used last. */
+typedef struct {
+    size_t length;
+    char model[PX_DATE_FORMAT_ITEMS];
+    PxDateFormat format;
+} LastFormat;
+
+static const char *
+session_model(const PxEnvironment *environment, PxTypeKind kind)
+{
+    if (kind == PX_TYPE_DATE)
+        return environment->date_format ? environment->date_format : PX_DEFAULT_DATE_FORMAT;
+    return environment->timestamp_format ? environment->timestamp_format
+                                         : PX_DEFAULT_TIMESTAMP_FORMAT;
+}
+
+/* The format of a datetime type under `given`, or under the session's model if that is NULL. */
+static const PxDateFormat *
+date_format(PxCall *call, PxType type, const PxText *given, GError **error)
+{
+    const char *model = given ? px_text_bytes(given) : session_model(call->environment, type.kind);
+    size_t length = given ? given->length : strlen(model);
+
+    if (call->state == NULL)
+        call->state = PX_NEW(call->arena, LastFormat);
+
+    LastFormat *last = call->state;
+    if (last->length == length && memcmp(last->model, model, length) == 0)
+        return &last->format;
+    last->length = 0;
+    if (!px_date_format_compile(&last->format, type.kind, model, length, error))
+        return NULL;
+    if (type.has_scale)
+        last->format.fraction_digits = type.scale;
+    memcpy(last->model, model, length);
+    last->length = length;
+    return &last->format;
+}
+
+static const PxText *
+model_argument(const PxRowCall *row)
+{
+    return row->count > 1 ? &row->arguments[1].text : NULL;
+}
+
+static bool
+moment_to_text(const PxRowCall *row)
+{
+    const PxDateFormat *format =
+        date_format(row->call, row->call->argument_types[0], model_argument(row), row->error);
+    char text[PX_DATE_TEXT_SIZE];
+
+    return format != NULL &&
+           px_give_bytes(row, text, px_date_format_write(format, row->arguments[0].moment, text));
+}
+
+static bool
+text_to_moment(const PxRowCall *row)
+{
+    const PxText *text = &row->arguments[0].text;
+    const PxDateFormat *format =
+        date_format(row->call, row->call->result_type, model_argument(row), row->error);
+    int64_t moment;
+
+    if (format == NULL)
+        return false;
+    if (px_date_format_read(format, px_text_bytes(text), text->length, row->call->environment->now,
+                            &moment, row->error))
+        return px_give_moment(row, moment);
+    if (row->error != NULL) {
+        const LastFormat *last = row->call->state;
+        g_autofree char *shown = g_utf8_make_valid(px_text_bytes(text), MIN(text->length, 60));
+        g_autofree char *cause = (*row->error)->message;
+
+        (*row->error)->message = g_strdup_printf("%s (reading '%s' as '%.*s')", cause, shown,
+                                                 (int)last->length, last->model);
+    }
+    return false;
+}
+
+static bool
+text_to_double(const PxRowCall *row)
+{
+    const PxText *text = &row->arguments[0].text;
+    g_autofree char *copy = g_strndup(px_text_bytes(text), text->length);
+    char *end;
+    double real = g_ascii_strtod(g_strstrip(copy), &end);
+
+    if (end == copy || *end != '\0' || strpbrk(copy, "xX(") != NULL)
+        return px_fail(row->error, 1722, "invalid number: '%s'", copy);
+    return px_give(row, px_value_double(real));
+}
+
+static bool
+numeric_to_text(const PxRowCall *row)
+{
+    const PxValue *value = &row->arguments[0];
+    const PxText *model = model_argument(row);
+    char text[PX_FORMATTED_NUMBER_SIZE];
+    PxNumber number = value->number;
+    PxNumberFormat format;
+
+    if (value->kind == PX_TYPE_DOUBLE && (model == NULL || !isfinite(value->real))) {
+        g_autoptr(GString) output = g_string_new(NULL);
+
+        px_value_append(output, value);
+        return px_give_bytes(row, output->str, output->len);
+    }
+    if (model == NULL)
+        return px_give_bytes(row, text, px_number_to_text(number, text));
+    return (value->kind == PX_TYPE_NUMBER ||
+            px_number_from_double(value->real, &number, row->error)) &&
+           px_number_format_compile(&format, px_text_bytes(model), model->length, row->error) &&
+           px_give_bytes(row, text, px_number_format_write(&format, number, text));
+}
+
+static bool
+to_number(const PxRowCall *row)
+{
+    const PxValue *value = &row->arguments[0];
+    const PxText *model = model_argument(row);
+    PxNumberFormat format;
+
+    if (value->kind == PX_TYPE_NUMBER)
+        return px_give(row, *value);
+    if (value->kind == PX_TYPE_DOUBLE)
+        return px_number_from_double(value->real, px_number_result(row), row->error);
+    if (model == NULL)
+        return px_number_parse(px_text_bytes(&value->text), value->text.length,
+                               px_number_result(row), row->error);
+    return px_number_format_compile(&format, px_text_bytes(model), model->length, row->error) &&
+           px_number_format_read(&format, px_text_bytes(&value->text), value->text.length,
+                                 px_number_result(row), row->error);
+}
+
+static bool
+to_double(const PxRowCall *row)
+{
+    const PxValue *value = &row->arguments[0];
+
+    if (value->kind == PX_TYPE_DOUBLE)
+        return px_give(row, *value);
+    if (px_kind_is_text(value->kind) && row->count == 1)
+        return text_to_double(row);
+    return to_number(row) &&
+           px_give(row, px_value_double(px_number_to_double(row->result->number)));
+}
+
+static bool
+change_kind(const PxRowCall *row)
+{
+    const PxValue *value = &row->arguments[0];
+    PxTypeKind kind = row->call->result_type.kind;
+
+    if (kind == PX_TYPE_NUMBER)
+        return to_number(row);
+    if (kind == PX_TYPE_DOUBLE)
+        return to_double(row);
+    if (px_kind_is_datetime(kind))
+        return px_kind_is_text(value->kind) ? text_to_moment(row)
+                                            : px_give_moment(row, value->moment);
+    if (px_kind_is_text(value->kind))
+        return px_give_text(row, value->text);
+    return px_kind_is_numeric(value->kind) ? numeric_to_text(row) : moment_to_text(row);
+}
+
+static bool
+number_is_bounded(PxType type)
+{
+    return type.has_scale || type.precision > 0;
+}
+
+/* The most digits before the point. */
+static int
+largest_order(PxType type)
+{
+    return (type.precision > 0 ? type.precision : PX_NUMBER_DIGITS) - type.scale;
+}
+
+static bool
+fit_number(const PxRowCall *row, PxType type)
+{
+    PxNumber number = px_number_round(row->result->number, type.scale, PX_ROUND_HALF_AWAY);
+
+    if (number.coefficient == 0 || px_number_order(number) <= largest_order(type))
+        return px_give(row, px_value_number(number));
+
+    g_autofree char *name = px_type_describe(type);
+    char text[PX_NUMBER_TEXT_SIZE];
+    px_number_to_text(number, text);
+    return px_fail(row->error, 1438,
+                   "value larger than specified precision allowed for this column (%s in %s)", text,
+                   name);
+}
+
+/* The length in bytes of as many whole characters as the type holds. */
+static size_t
+fitting_length(const PxText *text, PxType type)
+{
+    size_t length = (size_t)type.length;
+
+    if (type.length_in_characters)
+        return px_skip_characters(px_text_bytes(text), text->length, 0, length);
+    while (length > 0 && px_byte_continues(px_text_bytes(text)[length]))
+        length--;
+    return length;
+}
+
+static size_t
+measure(const PxText *text, PxType type)
+{
+    return type.length_in_characters ? px_text_characters(text) : text->length;
+}
+
+static bool
+fit_text(const PxRowCall *row, PxType type)
+{
+    PxText text = row->result->text;
+
+    if (measure(&text, type) > (size_t)type.length) {
+        if (row->variant == ASSIGN)
+            return px_fail(row->error, 12899,
+                           "value too large for column (actual: %zu, maximum: %d)",
+                           measure(&text, type), type.length);
+        if (px_kind_is_numeric(row->arguments[0].kind))
+            return px_fail(row->error, 25137, "Data value out of range");
+        text = px_text_slice(&text, 0, fitting_length(&text, type));
+    }
+
+    size_t blanks = type.kind == PX_TYPE_CHAR ? (size_t)type.length - measure(&text, type) : 0;
+    if (blanks > 0) {
+        char *padded = px_arena_bytes(row->strings, text.length + blanks);
+
+        memcpy(padded, px_text_bytes(&text), text.length);
+        memset(padded + text.length, ' ', blanks);
+        text = px_text_make(padded, text.length + blanks);
+    }
+    row->result->kind = PX_TYPE_NULL;
+    return px_give_text(row, text);
+}
+
+static bool
+fit_timestamp(const PxRowCall *row, PxType type)
+{
+    int64_t step = px_powers_of_ten[6 - type.scale];
+    int64_t moment = row->result->moment + step / 2;
+
+    return px_give_moment(row, moment - px_moment_time(moment) % step);
+}
+
+static bool
+convert_row(const PxRowCall *row)
+{
+    PxType type = row->call->result_type;
+
+    if (!change_kind(row))
+        return false;
+    if (row->variant == CONVERT || row->result->kind == PX_TYPE_NULL)
+        return true;
+    if (type.kind == PX_TYPE_NUMBER && number_is_bounded(type))
+        return fit_number(row, type);
+    if (px_kind_is_text(type.kind) && type.length > 0)
+        return fit_text(row, type);
+    if (type.kind == PX_TYPE_TIMESTAMP && type.has_scale && type.scale < 6)
+        return fit_timestamp(row, type);
+    return true;
+}
+
+PX_KERNEL static bool
+fit_number_kernel(const PxBatchCall *batch, PxType type)
+{
+    const PxVector *result = &batch->result->vector;
+
+    if (!px_round_kernel(batch, type.scale, PX_ROUND_HALF_AWAY) || result->form != PX_FORM_INTEGER)
+        return false;
+
+    int digits = largest_order(type) + result->scale;
+    if (digits > PX_LARGEST_SCALE)
+        return true;
+
+    int64_t bound = px_powers_of_ten[MAX(digits, 0)];
+    int64_t too_large = 0;
+    for (size_t i = 0, rows = batch->rows; i < rows; i++)
+        too_large |= (result->integers[i] >= bound) | (result->integers[i] <= -bound);
+    return !too_large;
+}
+
+/* Whether the texts in the result need neither cutting nor padding. */
+static bool
+texts_fit(const PxBatchCall *batch, PxType type)
+{
+    const PxText *texts = batch->result->vector.texts;
+    uint32_t most = (uint32_t)type.length;
+    uint32_t fewest = type.kind == PX_TYPE_CHAR ? most : 0;
+
+    if (batch->variant == CONVERT || most == 0)
+        return true;
+    if (type.kind == PX_TYPE_CHAR && type.length_in_characters)
+        return false;
+    for (size_t i = 0; i < batch->rows; i++) {
+        if (texts[i].length - fewest > most - fewest && !px_vector_is_null(batch->arguments[0], i))
+            return false;
+    }
+    return true;
+}
+
+/* One correctly rounded step: a conversion at scale 0, or else a division of exact doubles. */
+PX_KERNEL static bool
+number_to_double_kernel(const PxBatchCall *batch)
+{
+    const PxVector source = *batch->arguments[0];
+    double divisor = (double)px_powers_of_ten[source.scale];
+
+    if (source.form != PX_FORM_INTEGER ||
+        (source.scale > 0 && px_integers_bound(source.integers, batch->rows) >> 53 != 0))
+        return false;
+
+    double *restrict result = px_batch_prepare(batch, PX_FORM_DOUBLE)->doubles;
+    for (size_t i = 0, rows = batch->rows; i < rows; i++)
+        result[i] = (double)source.integers[i] / divisor;
+    return true;
+}
+
+static bool
+convert_kernel(const PxBatchCall *batch)
+{
+    PxTypeKind from = batch->call->argument_types[0].kind;
+    PxType to = batch->call->result_type;
+
+    if (batch->call->argument_count > 1)
+        return false;
+    if (from == PX_TYPE_NUMBER && px_kind_is_text(to.kind))
+        return px_number_to_text_kernel(batch) && texts_fit(batch, to);
+    if (px_kind_is_text(from) && px_kind_is_text(to.kind))
+        return px_batch_copy(batch) && texts_fit(batch, to);
+    if (from == PX_TYPE_NUMBER && to.kind == PX_TYPE_DOUBLE)
+        return number_to_double_kernel(batch);
+    if (from == PX_TYPE_DATE && to.kind == PX_TYPE_TIMESTAMP)
+        return px_batch_copy(batch);
+    if (from != to.kind)
+        return false;
+    if (batch->variant != CONVERT && from == PX_TYPE_NUMBER && number_is_bounded(to))
+        return fit_number_kernel(batch, to);
+    return (batch->variant == CONVERT || !to.has_scale || to.scale >= 6) && px_batch_copy(batch);
+}
+
+static bool
+check_no_parameters(const PxFunction *function, const PxType *arguments G_GNUC_UNUSED, size_t count,
+                    GError **error)
+{
+    return count != 3 ||
+           px_fail_unsupported(error, PX_NO_OFFSET, "the NLS argument of %s", function->name);
+}
+
+/* TO_DATE of a date goes through text in Oracle too, and so loses what the format leaves out. */
+const PxFunction px_conversion_functions[] = {
+    { "TO_CHAR", "a>t|xt>t|mt>t", convert_row, convert_kernel, .check = check_no_parameters },
+    { "TO_NUMBER", "n>n|tt>n", convert_row, convert_kernel, .check = check_no_parameters },
+    { "TO_BINARY_DOUBLE", "f>f|tt>f", convert_row, convert_kernel, .check = check_no_parameters },
+    { "TO_DATE", "t[t>d", convert_row, .check = check_no_parameters },
+    { "TO_TIMESTAMP", "t[t>s", convert_row, .check = check_no_parameters },
+    { 0 },
+};
+
+const PxFunction px_function_convert = { "CONVERT", "a>=", convert_row, convert_kernel,
+                                         .variant = CONVERT };
+const PxFunction px_function_cast = { "CAST",         "a>=", convert_row,
+                                      convert_kernel, CAST,  .traits = PX_TRAIT_MAKES_NULL };
+const PxFunction px_function_assign = { "ASSIGN", "a>=", convert_row, convert_kernel,
+                                        .variant = ASSIGN };
+
+void
+px_value_append_in(GString *output, const PxValue *value, const PxEnvironment *environment)
+{
+    px_value_append_formatted(output, value, session_model(environment, value->kind));
+}
+
+bool
+px_value_convert(const PxEnvironment *environment, const PxValue *value, PxType type,
+                 PxArena *strings, PxValue *result, GError **error)
+{
+    PxEnvironment own = *environment;
+    PxType from = px_type_of(value->kind);
+    LastFormat last;
+    PxCall call = { .function = &px_function_assign,
+                    .argument_count = 1,
+                    .argument_types = &from,
+                    .result_type = type,
+                    .environment = &own,
+                    .state = &last };
+
+    last.length = 0;
+    if (!px_kind_converts(value->kind, type.kind))
+        return px_fail_datatypes(error, type.kind, value->kind);
+    return px_function_apply_row(&call, value, strings, result, error);
+}
