@@ -123,7 +123,7 @@ px_check_buffered_join(PxInquiry *inquiry)
     return inquiry->shape->count > 0;
 }
 
-/* One work area gets at least this share of the target: see docs/findings.md. */
+/* One work area may use only a share of the target, and the share depends on the release. */
 static int64_t
 enough_pga(const PxProfile *profile, const PxPlanLine *line)
 {

@@ -69,8 +69,9 @@ bool px_place_says(const PxPlace *place, const char *words);
 /* Reads the numbers in a send's :TQ10002. Returns false when it has no such name. */
 bool px_place_queue(const PxPlace *send, int64_t *tree, int64_t *queue);
 
-/* NOLINTNEXTLINE(bugprone-macro-parentheses): a name cannot take parentheses */
+/* NOLINTBEGIN(bugprone-macro-parentheses): a name cannot take parentheses */
 #define PX_EACH_PLACE(place, shape) \
     for (PxPlace *place = (shape)->places; place < (shape)->places + (shape)->count; place++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PxShape, px_shape_free)

@@ -1,1 +1,2 @@
 px_add_tests(pxengine)
+add_dependencies(test_diagnose_command pxbench)

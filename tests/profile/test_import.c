@@ -183,8 +183,15 @@ static void
 paste_damage_changes_nothing(G_GNUC_UNUSED void **state)
 {
     static const char *const swaps[][2] = {
-        { "\n", "\r\n" },   { "\n", "\r" },   { "\n", "\r\r\n" }, { "\n", "   \n" },
-        { "\n", "\n    " }, { "\n", "\n> " }, { " ", "\u00a0" },  { "|\n", "|  <== look\n" },
+        { "\n", "\r\n" },
+        { "\n", "\r" },
+        { "\n", "\r\r\n" },
+        { "\n", "   \n" },
+        { "\n", "\n    " },
+        { "\n", "\n> " },
+        { " ", "\u00a0" },
+        { "|\n", "|  <== look\n" },
+        { "\n", "\x1b[0m\n\x1b[1;31m" },
     };
 
     for (size_t i = 0; i < G_N_ELEMENTS(pastes); i++) {
@@ -251,6 +258,7 @@ what_cannot_be_read_is_reported(G_GNUC_UNUSED void **state)
         { "| Id | Operation |\n| 0 | SELECT STATEMENT |\n| 1 | SORT |", 2, "lost its indentation" },
         { "| Id | Operation |\n| 0 | A |\n 4 - filter(X=1)", 3, "no line 4" },
         { "| Id | Operation |\n| 0 | A |\ncaf\xe9", 3, "not UTF-8" },
+        { "| 5 | PX RECEIVE |\n| Id | Operation |\n| 0 | A |", 1, "no header above it" },
         { "TQ_ID SERVER_TYPE NUM_ROWS\n0 Producer 5\n0 Consumer ####", 3, "v$pq_tqstat" },
     };
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #define TAB_STOP 8
+#define ESCAPE 0x1b
 
 const char *
 px_skip_spaces(const char *text)
@@ -41,7 +42,11 @@ append_clean_line(GString *output, const char *at)
         /* Tabs were set by SQL*Plus, before anyone indented the table. */
         if (indenting && character == '|')
             column = 0;
-        if (character == '\t') {
+        if (character == ESCAPE && *next == '[') {
+            /* A terminal log keeps its colour codes. */
+            next += 1 + strspn(next + 1, G_CSET_DIGITS ";?");
+            next += g_ascii_isalpha(*next);
+        } else if (character == '\t') {
             g_string_append_len(output, "        ", (gssize)(TAB_STOP - column % TAB_STOP));
             column += TAB_STOP - column % TAB_STOP;
         } else if (character > ' ' && character < 0x80) {

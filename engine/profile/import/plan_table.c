@@ -312,6 +312,16 @@ starts_plan_without_header(const char *text)
            g_strstr_len(operation, (gssize)strcspn(operation, "|"), " STATEMENT") != NULL;
 }
 
+static bool
+looks_like_plan_row(const char *text)
+{
+    int64_t id;
+
+    return px_scan_row_id(text, &id) != NULL &&
+           (strstr(text, " TABLE ACCESS ") != NULL || strstr(text, " SCAN") != NULL ||
+            strstr(text, " PX ") != NULL);
+}
+
 bool
 px_read_plan_table(PxReader *reader)
 {
@@ -328,8 +338,12 @@ px_read_plan_table(PxReader *reader)
         px_reader_problem(reader, reader->at,
                           "this plan has no header, so only its operations are read");
     }
-    if (reader->section != PX_SECTION_PLAN)
+    if (reader->section != PX_SECTION_PLAN) {
+        if (looks_like_plan_row(text))
+            px_reader_problem(reader, reader->at,
+                              "this row has no header above it, so it is left out");
         return false;
+    }
     int64_t id;
     const char *first_cell = px_skip_spaces(text + 1);
 

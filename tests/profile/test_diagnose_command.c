@@ -1,0 +1,144 @@
+#include "tests/profile/support.h"
+
+#include <glib/gstdio.h>
+#include <jansson.h>
+#include <sys/wait.h>
+
+typedef struct {
+    char *output;
+    char *errors;
+} Outcome;
+
+static void
+outcome_clear(Outcome *outcome)
+{
+    g_clear_pointer(&outcome->output, g_free);
+    g_clear_pointer(&outcome->errors, g_free);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Outcome, outcome_clear)
+
+/* Runs a shell command among the pastes, with the program as $0, and checks its exit status. */
+static void
+run(Outcome *outcome, int expected_status, const char *command)
+{
+    const char *arguments[] = { "/bin/sh", "-c", command, PX_PROGRAM, NULL };
+    int status = 0;
+
+    outcome_clear(outcome);
+    assert_true(g_spawn_sync(PX_SOURCE_DIR "/tests/profile/pastes", (char **)arguments, NULL,
+                             G_SPAWN_DEFAULT, NULL, NULL, &outcome->output, &outcome->errors,
+                             &status, NULL));
+    if (!WIFEXITED(status) || WEXITSTATUS(status) != expected_status)
+        fail_msg("%s ended with status %d:\n%s", command, status, outcome->errors);
+}
+
+static void
+text_has_every_part_in_order(G_GNUC_UNUSED void **state)
+{
+    static const char *const parts[] = {
+        "monitor.txt:41: SQL Monitor",
+        "Where the time went",
+        "I/O waits 60.0 s (60%)",
+        "\nPlan\n",
+        "needs one set of servers: 2 at DOP 2",
+        "critical dop-downgrade",
+        "px-skew",
+        "statement-queued",
+        "Left unexplained",
+        "No data to check for",
+    };
+    g_auto(Outcome) outcome = { 0 };
+
+    run(&outcome, 0, "$0 diagnose monitor.txt");
+    const char *rest = outcome.output;
+
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
+        assert_contains(rest, parts[i]);
+        rest = strstr(rest, parts[i]);
+    }
+    run(&outcome, 0, "sed 's/BOOKS/\\x07\\xc2\\x9b/' allstats.txt | $0 diagnose -");
+    assert_contains(outcome.output, "<- workarea-spill");
+    assert_true(strchr(outcome.output, '\a') == NULL && strstr(outcome.output, "\xc2\x9b") == NULL);
+}
+
+static void
+json_ties_findings_to_plans(G_GNUC_UNUSED void **state)
+{
+    g_auto(Outcome) outcome = { 0 };
+    const char *operation = NULL;
+    const char *id = NULL;
+    int plan = 0;
+
+    run(&outcome, 0,
+        "cat written.txt tqstat.txt tqstat.txt | iconv -f UTF-8 -t UTF-16 | $0 diagnose - --format "
+        "json");
+    json_t *json = json_loads(outcome.output, 0, NULL);
+    json_t *findings = json_object_get(json, "findings");
+
+    assert_int_equal(json_unpack(json, "{s[{s[{sssn}]}{s[!]}!]s[!]}", "plans", "operations",
+                                 "operation", &operation, "name", "operations", "problems"),
+                     0);
+    assert_string_equal(operation, "SELECT STATEMENT");
+    assert_int_equal(json_unpack(json_array_get(findings, json_array_size(findings) - 1), "{sssi}",
+                                 "id", &id, "plan", &plan),
+                     0);
+    assert_string_equal(id, "px-skew");
+    assert_int_equal(plan, 1);
+    json_decref(json);
+}
+
+static void
+a_saved_plan_is_a_run(G_GNUC_UNUSED void **state)
+{
+    g_auto(Outcome) outcome = { 0 };
+
+    run(&outcome, 0, "$0 diagnose allstats.txt --save --label production --format csv");
+    g_autofree char *pasted = g_steal_pointer(&outcome.output);
+
+    assert_contains(outcome.errors, "as run 1");
+    assert_contains(pasted, ",workarea-spill,warning,");
+    run(&outcome, 0,
+        "$0 diagnose production --format csv | sed 's/^\"run 1[^\"]*\"/allstats.txt:11/'");
+    assert_string_equal(outcome.output, pasted);
+    run(&outcome, 0, "sed 's/HASH JOIN /MERGE JOIN/' allstats.txt | $0 diagnose - --against 1");
+    assert_contains(outcome.output, "HASH JOIN became MERGE JOIN");
+    run(&outcome, 2, "$0 diagnose 1 --save");
+}
+
+static void
+failures_say_why(G_GNUC_UNUSED void **state)
+{
+    g_auto(Outcome) outcome = { 0 };
+
+    run(&outcome, 1, "echo hello | $0 diagnose -");
+    assert_contains(outcome.errors, "stdin: no plan found. The formats read are DBMS_XPLAN");
+    assert_string_equal(outcome.output, "");
+    run(&outcome, 1, "$0 diagnose absent.txt");
+    assert_contains(outcome.errors, "there is no file \"absent.txt\"");
+    run(&outcome, 1, "cat allstats.txt monitor.txt | $0 diagnose allstats.txt --against -");
+    assert_contains(outcome.errors, "--against has 2 plans");
+    run(&outcome, 0, "sed 's/91000/#####/' allstats.txt | $0 diagnose -");
+    assert_contains(outcome.errors, "stdin:14: cannot read \"#####\"");
+    run(&outcome, 2, "$0 diagnose");
+}
+
+int
+main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(text_has_every_part_in_order),
+        cmocka_unit_test(json_ties_findings_to_plans),
+        cmocka_unit_test(a_saved_plan_is_a_run),
+        cmocka_unit_test(failures_say_why),
+    };
+    g_autofree char *folder = g_dir_make_tmp("pxbench-diagnose-XXXXXX", NULL);
+    g_autofree char *store = g_build_filename(folder, "runs.db", NULL);
+
+    g_setenv("PXBENCH_STORE", store, TRUE);
+    int failures = cmocka_run_group_tests(tests, NULL, NULL);
+
+    g_remove(store);
+    g_rmdir(folder);
+    return failures;
+}
