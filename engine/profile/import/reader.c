@@ -117,6 +117,13 @@ continue_monitor(PxReader *reader, G_GNUC_UNUSED const char *rest)
 }
 
 static void
+read_monitor_plan_hash(PxReader *reader, const char *rest)
+{
+    continue_monitor(reader, rest);
+    read_plan_hash(reader, rest);
+}
+
+static void
 read_monitor_error(PxReader *reader, const char *rest)
 {
     if (reader->profile->origin == PX_ORIGIN_MONITOR && reader->profile->error == NULL)
@@ -139,7 +146,7 @@ static const struct {
     { "Global Information", true, PX_SECTION_MONITOR_FACTS, continue_monitor },
     { "Global Stats", true, PX_SECTION_MONITOR_TOTALS, continue_monitor },
     { "Parallel Execution Details", false, PX_SECTION_MONITOR_SERVERS, px_read_monitor_degree },
-    { "SQL Plan Monitoring Details", false, PX_SECTION_NONE, read_plan_hash },
+    { "SQL Plan Monitoring Details", false, PX_SECTION_NONE, read_monitor_plan_hash },
     { "Query Block Name", false, PX_SECTION_ALIASES, NULL },
     { "Hint Report", false, PX_SECTION_HINTS, NULL },
     { "Note", true, PX_SECTION_NOTES, NULL },
