@@ -1,23 +1,12 @@
 #include "data/calendar.h"
 
-int32_t
-px_date_to_day(PxDate date)
-{
-    /* Four hundred years on, so that no division sees a negative year. */
-    int year = date.year - (date.month <= 2) + 400;
-    int month = (date.month + 9) % 12;
-    int julian = year * 1461 / 4 - 146100 + (153 * month + 2) / 5 + date.day - 1 - PX_EPOCH_DAYS;
-    int gregorian = julian - (year / 100 - year / 400 - 5);
-
-    return gregorian >= PX_FIRST_GREGORIAN_DAY ? gregorian : julian;
-}
-
 int
 px_month_length(PxDate date)
 {
-    PxDate next = { .year = date.year + date.month / 12, .month = date.month % 12 + 1, .day = 1 };
+    static const uint8_t lengths[] = { 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31 };
+    bool skipped = date.year > 1582 && date.year % 100 == 0 && date.year % 400 != 0;
 
-    return px_day_to_date(px_date_to_day(next) - 1).day;
+    return lengths[date.month - 1] + ((date.month == 2) & (date.year % 4 == 0) & !skipped);
 }
 
 int

@@ -71,7 +71,17 @@ px_moment_date(int64_t moment)
 }
 
 /* Days since 1970-01-01. The year may be 0 or 10000. */
-int32_t px_date_to_day(PxDate date);
+static inline int32_t
+px_date_to_day(PxDate date)
+{
+    /* Four hundred years on, so that no division sees a negative year. */
+    int year = date.year - (date.month <= 2) + 400;
+    int month = (date.month + 9) % 12;
+    int julian = year * 1461 / 4 - 146100 + (153 * month + 2) / 5 + date.day - 1 - PX_EPOCH_DAYS;
+    int gregorian = julian - (year / 100 - year / 400 - 5);
+
+    return gregorian >= PX_FIRST_GREGORIAN_DAY ? gregorian : julian;
+}
 
 /* The last day of the date's month: 28 to 31. */
 int px_month_length(PxDate date);

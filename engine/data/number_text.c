@@ -2,6 +2,7 @@
  * number_text.c - NUMBER to and from text, and to and from BINARY_DOUBLE, which goes through text
  * when it must be rounded.
  */
+#include <float.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -141,6 +142,18 @@ px_number_to_double(PxNumber number)
         double power = (double)px_powers_of_ten[ABS(number.exponent)];
 
         return number.exponent < 0 ? real / power : real * power;
+    }
+
+    /* A wider estimate will do unless its few rounding errors straddle two doubles. */
+    if (ABS(number.exponent) <= 2 * PX_NUMBER_DIGITS) {
+        int first = ABS(number.exponent) / 2;
+        long double power = (long double)px_wide_powers[first] *
+                            (long double)px_wide_powers[ABS(number.exponent) - first];
+        long double real = (long double)number.coefficient;
+
+        real = number.exponent < 0 ? real / power : real * power;
+        if ((double)(real * (1 - 4 * LDBL_EPSILON)) == (double)(real * (1 + 4 * LDBL_EPSILON)))
+            return (double)real;
     }
 
     char text[PX_NUMBER_TEXT_SIZE];

@@ -22,7 +22,7 @@ const PxUint128 px_wide_powers[39] = {
 };
 
 /* One step of long division in base 2^64. The divisor's top bit is set; *rest is below it. */
-static uint64_t
+PX_INLINE uint64_t
 divide_limb(PxUint128 *rest, uint64_t limb, PxUint128 divisor)
 {
     uint64_t leading = (uint64_t)(divisor >> 64);
@@ -39,14 +39,20 @@ divide_limb(PxUint128 *rest, uint64_t limb, PxUint128 divisor)
 }
 
 PxUint128
-px_wide_divide_long(PxWide dividend, PxUint128 divisor, PxUint128 *remainder)
+px_wide_divide_long(PxUint128 high, PxUint128 low, PxUint128 divisor, PxUint128 *remainder)
 {
     int shift = __builtin_clzll((uint64_t)(divisor >> 64));
-    PxUint128 rest = dividend.high << shift | dividend.low >> (128 - shift);
-    PxUint128 tail = dividend.low << shift;
-    uint64_t high = divide_limb(&rest, (uint64_t)(tail >> 64), divisor << shift);
-    uint64_t low = divide_limb(&rest, (uint64_t)tail, divisor << shift);
+    PxUint128 rest = high << shift | low >> (128 - shift);
+    PxUint128 tail = low << shift;
+    uint64_t first = 0;
+
+    if (high == 0)
+        rest = rest << 64 | tail >> 64;
+    else
+        first = divide_limb(&rest, (uint64_t)(tail >> 64), divisor << shift);
+
+    uint64_t second = divide_limb(&rest, (uint64_t)tail, divisor << shift);
 
     *remainder = rest >> shift;
-    return (PxUint128)high << 64 | low;
+    return (PxUint128)first << 64 | second;
 }

@@ -18,14 +18,14 @@ typedef struct {
 /* 10^0 to 10^38. */
 extern const PxUint128 px_wide_powers[39];
 
-static inline PxUint128
+PX_INLINE PxUint128
 px_magnitude(PxInt128 value)
 {
     return value < 0 ? -(PxUint128)value : (PxUint128)value;
 }
 
 /* Decimal digits; none for zero. */
-static inline int
+PX_INLINE int
 px_digit_count(PxUint128 value)
 {
     uint64_t high = (uint64_t)(value >> 64);
@@ -36,7 +36,7 @@ px_digit_count(PxUint128 value)
 }
 
 /* Divides *remainder * 2^64 + low. On entry *remainder must be below the divisor. */
-static inline uint64_t
+PX_INLINE uint64_t
 px_divide_step(uint64_t *remainder, uint64_t low, uint64_t divisor)
 {
 #if defined(__x86_64__)
@@ -51,7 +51,7 @@ px_divide_step(uint64_t *remainder, uint64_t low, uint64_t divisor)
 #endif
 }
 
-static inline PxWide
+PX_INLINE PxWide
 px_wide_product(PxUint128 left, PxUint128 right)
 {
     PxUint128 low = (PxUint128)(uint64_t)left * (uint64_t)right;
@@ -63,7 +63,7 @@ px_wide_product(PxUint128 left, PxUint128 right)
 }
 
 /* value * 10^places, for up to 76 places. */
-static inline PxWide
+PX_INLINE PxWide
 px_wide_shift(PxUint128 value, int places)
 {
     if (places <= 38)
@@ -71,21 +71,22 @@ px_wide_shift(PxUint128 value, int places)
     return px_wide_product(value * px_wide_powers[places - 38], px_wide_powers[38]);
 }
 
-static inline bool
+PX_INLINE bool
 px_wide_below(PxWide left, PxWide right)
 {
-    return left.high != right.high ? left.high < right.high : left.low < right.low;
+    return (left.high < right.high) | ((left.high == right.high) & (left.low < right.low));
 }
 
-/* The quotient must fit 128 bits, and the divisor must be below 2^127. */
-PxUint128 px_wide_divide_long(PxWide dividend, PxUint128 divisor, PxUint128 *remainder);
+/* For a divisor from 2^64 to 2^127. */
+PxUint128 px_wide_divide_long(PxUint128 high, PxUint128 low, PxUint128 divisor,
+                              PxUint128 *remainder);
 
-/* The same, inline for a divisor of 64 bits. */
-static inline PxUint128
+/* The quotient must fit 128 bits, and the divisor must be below 2^127. */
+PX_INLINE PxUint128
 px_wide_divide(PxWide dividend, PxUint128 divisor, PxUint128 *remainder)
 {
     if (divisor >> 64 != 0)
-        return px_wide_divide_long(dividend, divisor, remainder);
+        return px_wide_divide_long(dividend.high, dividend.low, divisor, remainder);
 
     uint64_t rest = (uint64_t)dividend.high;
     uint64_t high = px_divide_step(&rest, (uint64_t)(dividend.low >> 64), (uint64_t)divisor);

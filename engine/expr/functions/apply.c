@@ -4,7 +4,7 @@
 #include "data/calendar.h"
 #include "expr/functions/definition.h"
 
-#define FEW_ARGUMENTS 8
+#define CHUNK_VALUES 96
 #define FEWEST_CODED_ROWS 64
 
 bool
@@ -33,7 +33,9 @@ px_give_moment(const PxRowCall *row, int64_t moment)
         return false;
     if (kind == PX_TYPE_DATE)
         moment -= px_moment_time(moment) % PX_SECOND;
-    return px_give(row, (PxValue){ .kind = kind, .moment = moment });
+    row->result->kind = kind;
+    row->result->moment = moment;
+    return true;
 }
 
 bool
@@ -58,15 +60,21 @@ px_column_narrow(PxColumn *column)
     for (size_t i = 0; i < column->count; i++) {
         if (-decimals[i].exponent <= scale)
             continue;
-        int needed = -px_number_normalize(decimals[i]).exponent;
+        decimals[i] = px_number_normalize(decimals[i]);
+
+        int needed = -decimals[i].exponent;
         if (needed > PX_LARGEST_SCALE)
             return;
         scale = MAX(scale, needed);
     }
     for (size_t i = 0; i < column->count; i++) {
-        integers[i] = (int64_t)decimals[i].coefficient;
-        if ((decimals[i].exponent != -scale || integers[i] != decimals[i].coefficient) &&
-            !px_number_to_scaled(decimals[i], scale, &integers[i]))
+        int64_t coefficient = (int64_t)decimals[i].coefficient;
+        int shift = decimals[i].exponent + scale;
+        bool is_plain =
+            coefficient == decimals[i].coefficient && shift >= 0 && shift <= PX_LARGEST_SCALE;
+
+        if (is_plain ? __builtin_mul_overflow(coefficient, px_powers_of_ten[shift], &integers[i])
+                     : !px_number_to_scaled(decimals[i], scale, &integers[i]))
             return;
     }
     memcpy(column->vector.data, integers, column->count * sizeof *integers);
@@ -122,28 +130,64 @@ store_value(PxColumn *column, size_t row, const PxValue *value)
     }
 }
 
+/* Reads `count` rows from `first` into every `stride`th value. */
+static void
+load_values(const PxVector *source, PxTypeKind kind, size_t first, size_t count, size_t stride,
+            PxValue *values)
+{
+    const PxVector vector = *source;
+
+    for (size_t i = first; i < first + count; i++, values += stride) {
+        values->kind = px_vector_is_null(&vector, i) ? PX_TYPE_NULL : kind;
+        if (vector.form == PX_FORM_TEXT) {
+            values->text = vector.texts[i];
+        } else if (kind == PX_TYPE_NUMBER) {
+            values->number.coefficient = px_number_at(&vector, i).coefficient;
+            values->number.exponent = px_number_at(&vector, i).exponent;
+        } else {
+            memcpy(&values->moment, &vector.integers[i], sizeof values->moment);
+        }
+    }
+}
+
+/*
+ * Loads, computes and stores a chunk of rows at a time: copying a value straight after its fields
+ * were written stalls the processor for longer than most functions take.
+ */
 static bool
 apply_by_rows(const PxBatchCall *batch, bool constant, GError **error)
 {
     PxCall *call = batch->call;
     PxTypeKind kind = call->result_type.kind;
     size_t width = call->argument_count;
-    PxValue few[FEW_ARGUMENTS];
-    g_autofree PxValue *many = width > FEW_ARGUMENTS ? g_new(PxValue, width) : NULL;
-    PxValue *values = many != NULL ? many : few;
-    PxValue value = { 0 };
-    PxRowCall row = { call, values, width, batch->variant, &batch->result->strings, &value, error };
+    size_t chunk = MAX(CHUNK_VALUES / (width + 1), 1);
+    size_t rows = constant ? 1 : batch->rows;
+    PxValue few[CHUNK_VALUES];
+    g_autofree PxValue *many = width >= CHUNK_VALUES ? g_new(PxValue, width + 1) : NULL;
+    PxValue *results = many != NULL ? many : few;
+    PxValue *values = results + chunk;
+    PxRowCall row = { call, NULL, width, batch->variant, &batch->result->strings, NULL, error };
 
     px_batch_prepare(batch, kind == PX_TYPE_NUMBER ? PX_FORM_DECIMAL : px_form_of(kind));
-    for (size_t i = 0; i < batch->rows; i++) {
+    for (size_t first = 0; first < rows; first += chunk) {
+        size_t count = MIN(chunk, rows - first);
+
         for (size_t k = 0; k < width; k++) {
-            if (i == 0 || !batch->arguments[k]->constant)
-                values[k] = px_vector_value(batch->arguments[k], call->argument_types[k].kind, i);
+            if (first == 0 || !batch->arguments[k]->constant)
+                load_values(batch->arguments[k], call->argument_types[k].kind, first, count, width,
+                            &values[k]);
         }
-        if ((i == 0 || !constant) && !run_row(&row))
-            return false;
-        store_value(batch->result, i, &value);
+        for (size_t i = 0; i < count; i++) {
+            row.arguments = &values[i * width];
+            row.result = &results[i];
+            if (!run_row(&row))
+                return false;
+        }
+        for (size_t i = 0; i < count; i++)
+            store_value(batch->result, first + i, &results[i]);
     }
+    for (size_t i = rows; i < batch->rows; i++)
+        store_value(batch->result, i, results);
     if (kind == PX_TYPE_NUMBER)
         px_column_narrow(batch->result);
     return true;

@@ -3,6 +3,7 @@
  */
 #include <math.h>
 
+#include "data/number_inline.h"
 #include "expr/functions/integers.h"
 #include "expr/functions/shared.h"
 
@@ -25,13 +26,13 @@ operate_on_numbers(Operator operation, PxNumber left, PxNumber right, PxNumber *
 {
     switch (operation) {
     case ADD:
-        return px_number_add(left, right, result, error);
+        return px_number_add_inline(left, right, result, error);
     case SUBTRACT:
-        return px_number_subtract(left, right, result, error);
+        return px_number_add_inline(left, px_number_negate(right), result, error);
     case MULTIPLY:
-        return px_number_multiply(left, right, result, error);
+        return px_number_multiply_inline(left, right, result, error);
     case DIVIDE:
-        return px_number_divide(left, right, result, error);
+        return px_number_divide_inline(left, right, result, error);
     default:
         *result = px_number_modulo(left, right);
         return true;
@@ -100,22 +101,39 @@ double_kernel(const PxBatchCall *batch)
     return true;
 }
 
-static bool
-decimal_kernel(const PxBatchCall *batch)
+PX_INLINE bool
+decimal_loop(Operator operation, const PxBatchCall *batch)
 {
     const PxVector left = *batch->arguments[0];
     const PxVector right = *batch->arguments[1];
     PxNumber *result = px_batch_prepare(batch, PX_FORM_DECIMAL)->decimals;
 
-    for (size_t i = 0; i < batch->rows; i++) {
+    for (size_t i = 0, rows = batch->rows; i < rows; i++) {
         if (px_vector_is_null(&left, i) || px_vector_is_null(&right, i))
             result[i] = (PxNumber){ 0 };
-        else if (!operate_on_numbers((Operator)batch->variant, px_vector_number(&left, i),
-                                     px_vector_number(&right, i), &result[i], NULL))
+        else if (!operate_on_numbers(operation, px_number_at(&left, i), px_number_at(&right, i),
+                                     &result[i], NULL))
             return false;
     }
     px_column_narrow(batch->result);
     return true;
+}
+
+static bool
+decimal_kernel(const PxBatchCall *batch)
+{
+    switch (batch->variant) {
+    case ADD:
+        return decimal_loop(ADD, batch);
+    case SUBTRACT:
+        return decimal_loop(SUBTRACT, batch);
+    case MULTIPLY:
+        return decimal_loop(MULTIPLY, batch);
+    case DIVIDE:
+        return decimal_loop(DIVIDE, batch);
+    default:
+        return decimal_loop(MODULO, batch);
+    }
 }
 
 /* Addition, subtraction and MOD, which work at the operands' larger scale. */

@@ -21,22 +21,16 @@ px_load_word(const char *bytes)
     return word;
 }
 
-/* The first 12 bytes, which must be readable, lowest first. */
-static inline PxUint128
-px_load_twelve(const char *bytes)
-{
-    return px_load_word(bytes) | (PxUint128)(px_load_word(bytes + 4) >> 32) << 64;
-}
-
-/* An inline text of the lowest `length` bytes. */
+/* An inline text from the words that start at its bytes 0 and 4. */
 static inline PxText
-px_text_from_bits(PxUint128 bits, size_t length)
+px_text_from_words(uint64_t first, uint64_t rest, size_t length)
 {
     static const uint8_t ones[2 * PX_TEXT_INLINE] = { 255, 255, 255, 255, 255, 255,
                                                       255, 255, 255, 255, 255, 255 };
+    const char *mask = (const char *)ones + PX_TEXT_INLINE - length;
 
-    bits &= px_load_twelve((const char *)ones + PX_TEXT_INLINE - length);
-    return (PxText){ .head = length | (uint64_t)bits << 32, .tail = (uint64_t)(bits >> 32) };
+    return (PxText){ .head = length | (first & px_load_word(mask)) << 32,
+                     .tail = rest & px_load_word(mask + 4) };
 }
 
 /* px_text_make() for when 12 bytes are readable whatever the length. */
@@ -44,21 +38,27 @@ static inline PxText
 px_text_make_padded(const char *bytes, size_t length)
 {
     if (length <= PX_TEXT_INLINE)
-        return px_text_from_bits(px_load_twelve(bytes), length);
+        return px_text_from_words(px_load_word(bytes), px_load_word(bytes + 4), length);
     return (PxText){ .head = length | px_load_word(bytes) << 32, .pointer = bytes };
+}
+
+/* The eight bytes from `offset`. Those past the text's end mean nothing. */
+static inline uint64_t
+px_text_word(const PxText *text, size_t offset)
+{
+    size_t last = (text->length > PX_TEXT_INLINE ? text->length : PX_TEXT_INLINE) - 8;
+    size_t start = offset < last ? offset : last;
+
+    return px_load_word(px_text_bytes(text) + start) >> (8 * (offset - start) & 63);
 }
 
 /* A long result borrows from the same place as `text`. */
 static inline PxText
 px_text_slice(const PxText *text, size_t offset, size_t length)
 {
-    const char *bytes = px_text_bytes(text);
-    size_t last_window = text->length > PX_TEXT_INLINE ? text->length - PX_TEXT_INLINE : 0;
-
-    if (offset <= last_window)
-        return px_text_make_padded(bytes + offset, length);
-    return px_text_from_bits(px_load_twelve(bytes + last_window) >> 8 * (offset - last_window),
-                             length);
+    if (length > PX_TEXT_INLINE)
+        return px_text_make_padded(text->pointer + offset, length);
+    return px_text_from_words(px_text_word(text, offset), px_text_word(text, offset + 4), length);
 }
 
 static inline bool
@@ -129,23 +129,45 @@ px_bytes_matching(uint64_t word, char byte)
     return (differences - PX_EVERY_BYTE) & ~differences & PX_HIGH_BITS;
 }
 
-/* The eight bytes from `offset`, with zeros for those past the text's storage. */
-static inline uint64_t
-px_text_word(const PxText *text, size_t offset)
-{
-    size_t last = (text->length > PX_TEXT_INLINE ? text->length : PX_TEXT_INLINE) - 8;
-    size_t start = offset < last ? offset : last;
+typedef char PxSixteenBytes __attribute__((vector_size(16)));
 
-    return px_load_word(px_text_bytes(text) + start) >> 8 * (offset - start);
+/* The same as px_text_find(), for when there are at least 16 offsets to try. */
+PX_INLINE ptrdiff_t
+px_find_among_many(const char *bytes, size_t from, size_t last, const char *sought, size_t size)
+{
+    for (; from <= last; from += 16) {
+        size_t start = from < last - 15 ? from : last - 15;
+        PxSixteenBytes firsts;
+        PxSixteenBytes lasts;
+        uint64_t halves[2];
+
+        memcpy(&firsts, bytes + start, sizeof firsts);
+        memcpy(&lasts, bytes + start + size - 1, sizeof lasts);
+        firsts = (PxSixteenBytes)((firsts == sought[0]) & (lasts == sought[size - 1]));
+        memcpy(halves, &firsts, sizeof halves);
+        if ((halves[0] | halves[1]) == 0)
+            continue;
+        for (size_t half = 0; half < 2; half++) {
+            for (uint64_t found = halves[half] & PX_HIGH_BITS; found != 0; found &= found - 1) {
+                size_t offset = start + 8 * half + (size_t)__builtin_ctzll(found) / 8;
+
+                if (px_bytes_equal(bytes + offset, sought, size))
+                    return (ptrdiff_t)offset;
+            }
+        }
+    }
+    return -1;
 }
 
 /*
  * The first offset from `from` at which `text` holds the `size` bytes sought, or -1. Tries eight
  * offsets at once by the first and last byte: on short text memmem() costs several times as much.
  */
-static inline ptrdiff_t
+PX_INLINE ptrdiff_t
 px_text_find(const PxText *text, size_t from, const char *sought, size_t size)
 {
+    if (from + size + 15 <= text->length)
+        return px_find_among_many(text->pointer, from, text->length - size, sought, size);
     for (; from + size <= text->length; from += 8) {
         uint64_t candidates =
             px_bytes_matching(px_text_word(text, from), sought[0]) &

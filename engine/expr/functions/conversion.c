@@ -19,7 +19,10 @@ enum {
 typedef struct {
     size_t length;
     char model[PX_DATE_FORMAT_ITEMS];
-    PxDateFormat format;
+    union {
+        PxDateFormat date;
+        PxNumberFormat number;
+    };
 } LastFormat;
 
 static const char *
@@ -31,27 +34,56 @@ session_model(const PxEnvironment *environment, PxTypeKind kind)
                                          : PX_DEFAULT_TIMESTAMP_FORMAT;
 }
 
+/* Its length is 0 unless it is for this model. */
+static LastFormat *
+last_format(PxCall *call, const char *model, size_t length)
+{
+    if (call->state == NULL)
+        call->state = PX_NEW(call->arena, LastFormat);
+
+    LastFormat *last = call->state;
+    if (last->length != length || memcmp(last->model, model, length) != 0)
+        last->length = 0;
+    return last;
+}
+
+/* Both compilers refuse a model that is too long for this. */
+static void
+remember_model(LastFormat *last, const char *model, size_t length)
+{
+    memcpy(last->model, model, length);
+    last->length = length;
+}
+
 /* The format of a datetime type under `given`, or under the session's model if that is NULL. */
 static const PxDateFormat *
 date_format(PxCall *call, PxType type, const PxText *given, GError **error)
 {
     const char *model = given ? px_text_bytes(given) : session_model(call->environment, type.kind);
     size_t length = given ? given->length : strlen(model);
+    LastFormat *last = last_format(call, model, length);
 
-    if (call->state == NULL)
-        call->state = PX_NEW(call->arena, LastFormat);
-
-    LastFormat *last = call->state;
-    if (last->length == length && memcmp(last->model, model, length) == 0)
-        return &last->format;
-    last->length = 0;
-    if (!px_date_format_compile(&last->format, type.kind, model, length, error))
+    if (last->length > 0)
+        return &last->date;
+    if (!px_date_format_compile(&last->date, type.kind, model, length, error))
         return NULL;
     if (type.has_scale)
-        last->format.fraction_digits = type.scale;
-    memcpy(last->model, model, length);
-    last->length = length;
-    return &last->format;
+        last->date.fraction_digits = type.scale;
+    remember_model(last, model, length);
+    return &last->date;
+}
+
+static const PxNumberFormat *
+number_format(PxCall *call, const PxText *model, GError **error)
+{
+    LastFormat *last = last_format(call, px_text_bytes(model), model->length);
+
+    if (last->length > 0)
+        return &last->number;
+    if (!px_number_format_compile(&last->number, px_text_bytes(model), model->length, error))
+        return NULL;
+    remember_model(last, px_text_bytes(model), model->length);
+    return &last->number;
 }
 
 static const PxText *
@@ -115,7 +147,6 @@ numeric_to_text(const PxRowCall *row)
     const PxText *model = model_argument(row);
     char text[PX_FORMATTED_NUMBER_SIZE];
     PxNumber number = value->number;
-    PxNumberFormat format;
 
     if (value->kind == PX_TYPE_DOUBLE && (model == NULL || !isfinite(value->real))) {
         g_autoptr(GString) output = g_string_new(NULL);
@@ -125,10 +156,13 @@ numeric_to_text(const PxRowCall *row)
     }
     if (model == NULL)
         return px_give_bytes(row, text, px_number_to_text(number, text));
-    return (value->kind == PX_TYPE_NUMBER ||
+
+    const PxNumberFormat *format = number_format(row->call, model, row->error);
+    return format != NULL &&
+           (value->kind == PX_TYPE_NUMBER ||
             px_number_from_double(value->real, &number, row->error)) &&
-           px_number_format_compile(&format, px_text_bytes(model), model->length, row->error) &&
-           px_give_bytes(row, text, px_number_format_write(&format, number, text));
+
+           px_give_bytes(row, text, px_number_format_write(format, number, text));
 }
 
 static bool
@@ -136,7 +170,6 @@ to_number(const PxRowCall *row)
 {
     const PxValue *value = &row->arguments[0];
     const PxText *model = model_argument(row);
-    PxNumberFormat format;
 
     if (value->kind == PX_TYPE_NUMBER)
         return px_give(row, *value);
@@ -145,8 +178,10 @@ to_number(const PxRowCall *row)
     if (model == NULL)
         return px_number_parse(px_text_bytes(&value->text), value->text.length,
                                px_number_result(row), row->error);
-    return px_number_format_compile(&format, px_text_bytes(model), model->length, row->error) &&
-           px_number_format_read(&format, px_text_bytes(&value->text), value->text.length,
+
+    const PxNumberFormat *format = number_format(row->call, model, row->error);
+    return format != NULL &&
+           px_number_format_read(format, px_text_bytes(&value->text), value->text.length,
                                  px_number_result(row), row->error);
 }
 
@@ -252,7 +287,6 @@ fit_text(const PxRowCall *row, PxType type)
         memset(padded + text.length, ' ', blanks);
         text = px_text_make(padded, text.length + blanks);
     }
-    row->result->kind = PX_TYPE_NULL;
     return px_give_text(row, text);
 }
 

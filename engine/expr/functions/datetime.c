@@ -266,15 +266,15 @@ px_date_truncate_kernel(const PxBatchCall *batch)
             result[i] = px_moment_day(moments[i]) * PX_DAY;
         return true;
     }
-    /* Counting back by the day of the month is right once the calendar's gap is past. */
-    for (size_t i = 0; i < rows && unit == MONTH; i++) {
-        int32_t day = px_moment_day(moments[i]);
+    if (unit == YEAR || unit == MONTH) {
+        for (size_t i = 0; i < rows; i++) {
+            PxDate date = px_moment_date(moments[i]);
 
-        result[i] = (day + 1 - px_day_to_date(day).day) * PX_DAY;
-        earliest = MIN(earliest, result[i]);
-    }
-    if (unit == MONTH && earliest > PX_FIRST_GREGORIAN_DAY * PX_DAY)
+            result[i] =
+                px_date_to_day((PxDate){ date.year, unit == YEAR ? 1 : date.month, 1 }) * PX_DAY;
+        }
         return true;
+    }
     for (size_t i = 0; i < rows; i++) {
         result[i] = truncate_moment(moments[i], unit);
         earliest = MIN(earliest, result[i]);

@@ -97,7 +97,11 @@ px_row_integer(const PxRowCall *row, size_t index, int64_t absent)
     if (index >= row->count)
         return absent;
 
-    int64_t integer = px_number_to_integer(row->arguments[index].number);
+    const PxNumber *number = &row->arguments[index].number;
+    if (number->exponent == 0 && number->coefficient == (int32_t)number->coefficient)
+        return (int32_t)number->coefficient;
+
+    int64_t integer = px_number_to_integer(*number);
     return CLAMP(integer, INT64_MIN / 4, INT64_MAX / 4);
 }
 
@@ -112,15 +116,18 @@ px_give(const PxRowCall *row, PxValue value)
 static inline bool
 px_give_integer(const PxRowCall *row, int64_t integer)
 {
-    return px_give(row, px_value_integer(integer));
+    row->result->kind = PX_TYPE_NUMBER;
+    row->result->number.coefficient = integer;
+    row->result->number.exponent = 0;
+    return true;
 }
 
 static inline bool
 px_give_text(const PxRowCall *row, PxText text)
 {
-    if (text.length == 0)
-        return true;
-    return px_give(row, (PxValue){ .kind = row->call->result_type.kind, .text = text });
+    row->result->kind = text.length > 0 ? row->call->result_type.kind : PX_TYPE_NULL;
+    row->result->text = text;
+    return true;
 }
 
 /* Copies the bytes. Fails when they are too many. */
@@ -141,6 +148,16 @@ px_number_result(const PxRowCall *row)
 {
     row->result->kind = PX_TYPE_NUMBER;
     return &row->result->number;
+}
+
+/* px_vector_number(), field by field, which keeps the number in registers. */
+PX_INLINE PxNumber
+px_number_at(const PxVector *vector, size_t row)
+{
+    bool is_decimal = vector->form == PX_FORM_DECIMAL;
+
+    return (PxNumber){ is_decimal ? vector->decimals[row].coefficient : vector->integers[row],
+                       is_decimal ? vector->decimals[row].exponent : -vector->scale };
 }
 
 /* Whether every row has the same value, and that is not NULL. */

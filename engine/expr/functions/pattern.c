@@ -76,6 +76,12 @@ matches(Span text, Span pattern, Span escape)
             next++;
         } else if (retry_next > 0) {
             retry_at = px_skip_characters(text.bytes, text.length, retry_at, 1);
+            /* Only a place that holds the next plain byte is worth a try. */
+            char wanted = pattern.bytes[retry_next];
+            if (escape.length == 0 && wanted != '_') {
+                while (retry_at < text.length && text.bytes[retry_at] != wanted)
+                    retry_at++;
+            }
             at = retry_at;
             next = retry_next;
         } else {

@@ -11,6 +11,7 @@
 /* Compiled patterns belong to the thread, because a call site has no clean-up. */
 typedef struct {
     GRegex *regexes[KEPT_PATTERNS];
+    GString *patterns[KEPT_PATTERNS];
     GRegexCompileFlags flags[KEPT_PATTERNS];
     size_t oldest;
 } Kept;
@@ -18,12 +19,21 @@ typedef struct {
 static pthread_key_t kept_key;
 
 static void
+forget(Kept *kept, size_t index)
+{
+    if (kept->regexes[index] != NULL) {
+        g_regex_unref(kept->regexes[index]);
+        g_string_free(kept->patterns[index], true);
+    }
+}
+
+static void
 free_kept(void *data)
 {
     Kept *kept = data;
 
     for (size_t i = 0; i < KEPT_PATTERNS; i++)
-        g_clear_pointer(&kept->regexes[i], g_regex_unref);
+        forget(kept, i);
     g_free(kept);
 }
 
@@ -77,27 +87,43 @@ read_flags(const PxRowCall *row, size_t index, GRegexCompileFlags *flags)
 }
 
 static GRegex *
+compile(const PxText *pattern, GRegexCompileFlags flags, GError **error)
+{
+    g_autofree char *valid = g_utf8_make_valid(px_text_bytes(pattern), pattern->length);
+    g_autoptr(GString) source = g_string_new(valid);
+    g_autoptr(GError) cause = NULL;
+
+    /* PCRE keeps these two classes sensitive to case whatever the flags say. */
+    if (flags & G_REGEX_CASELESS) {
+        g_string_replace(source, "[:lower:]", "[:alpha:]", 0);
+        g_string_replace(source, "[:upper:]", "[:alpha:]", 0);
+    }
+
+    GRegex *regex = g_regex_new(source->str, flags, 0, &cause);
+    if (regex == NULL)
+        px_fail(error, 12726, "invalid regular expression: %s", cause->message);
+    return regex;
+}
+
+static GRegex *
 find_regex(const PxRowCall *row, GRegexCompileFlags flags)
 {
     const PxText *pattern = &row->arguments[1].text;
     Kept *kept = kept_patterns();
 
     for (size_t i = 0; i < KEPT_PATTERNS && kept->regexes[i] != NULL; i++) {
-        const char *known = g_regex_get_pattern(kept->regexes[i]);
+        const GString *known = kept->patterns[i];
 
-        if (kept->flags[i] == flags && strlen(known) == pattern->length &&
-            memcmp(known, px_text_bytes(pattern), pattern->length) == 0)
+        if (kept->flags[i] == flags && known->len == pattern->length &&
+            memcmp(known->str, px_text_bytes(pattern), pattern->length) == 0)
             return kept->regexes[i];
     }
 
-    g_autofree char *source = g_utf8_make_valid(px_text_bytes(pattern), pattern->length);
-    g_autoptr(GError) cause = NULL;
-    GRegex *regex = g_regex_new(source, flags, 0, &cause);
-    if (regex == NULL) {
-        px_fail(row->error, 12726, "invalid regular expression: %s", cause->message);
+    GRegex *regex = compile(pattern, flags, row->error);
+    if (regex == NULL)
         return NULL;
-    }
-    g_clear_pointer(&kept->regexes[kept->oldest], g_regex_unref);
+    forget(kept, kept->oldest);
+    kept->patterns[kept->oldest] = g_string_new_len(px_text_bytes(pattern), pattern->length);
     kept->regexes[kept->oldest] = regex;
     kept->flags[kept->oldest] = flags;
     kept->oldest = (kept->oldest + 1) % KEPT_PATTERNS;

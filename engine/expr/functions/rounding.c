@@ -3,6 +3,7 @@
  */
 #include <math.h>
 
+#include "data/number_inline.h"
 #include "expr/functions/integers.h"
 #include "expr/functions/shared.h"
 
@@ -56,8 +57,9 @@ round_decimals(const PxBatchCall *batch, int places, PxRounding rounding)
     PxNumber *result = px_batch_prepare(batch, PX_FORM_DECIMAL)->decimals;
 
     for (size_t i = 0; i < batch->rows; i++) {
-        result[i] = px_number_round(px_vector_number(source, i), places, rounding);
-        if (places < 0 && !px_number_check(result[i], &result[i], NULL))
+        PxNumber rounded = px_number_round_inline(px_number_at(source, i), places, rounding);
+
+        if (!px_number_check_range(rounded, &result[i], NULL))
             return false;
     }
     px_column_narrow(batch->result);

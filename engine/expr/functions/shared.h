@@ -26,12 +26,18 @@ bool px_substring_kernel(const PxBatchCall *batch);
 bool px_length_kernel(const PxBatchCall *batch);
 bool px_case_kernel(const PxBatchCall *batch);
 bool px_position_kernel(const PxBatchCall *batch);
+bool px_pad_kernel(const PxBatchCall *batch);
 bool px_number_to_text_kernel(const PxBatchCall *batch);
 
 /* Variants of SUBSTR, LENGTH and INSTR. */
 enum {
     PX_IN_CHARACTERS,
     PX_IN_BYTES,
+};
+
+enum {
+    PX_SIDE_LEFT = 1,
+    PX_SIDE_RIGHT = 2,
 };
 
 enum {

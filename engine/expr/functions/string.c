@@ -6,11 +6,6 @@
 #include "expr/functions/characters.h"
 #include "expr/functions/shared.h"
 
-enum {
-    LEFT = 1,
-    RIGHT = 2,
-};
-
 /* A result under construction. Past the limit it only counts, and giving it fails. */
 typedef struct {
     size_t length;
@@ -211,10 +206,10 @@ pad_row(const PxRowCall *row)
     if (wanted <= size)
         return px_give_text(row, px_text_slice(text, 0, skip(text, 0, wanted)));
     builder.length = 0;
-    if (row->variant == LEFT)
+    if (row->variant == PX_SIDE_LEFT)
         append_padding(&builder, text_argument(row, 2), wanted - size);
     append(&builder, px_text_bytes(text), text->length);
-    if (row->variant == RIGHT)
+    if (row->variant == PX_SIDE_RIGHT)
         append_padding(&builder, text_argument(row, 2), wanted - size);
     return px_give_bytes(row, builder.bytes, builder.length);
 }
@@ -228,16 +223,16 @@ trim_row(const PxRowCall *row)
     size_t start = 0;
     size_t end = text->length;
 
-    if (row->variant == (LEFT | RIGHT) && px_text_characters(set) > 1)
+    if (row->variant == (PX_SIDE_LEFT | PX_SIDE_RIGHT) && px_text_characters(set) > 1)
         return px_fail(row->error, 30001, "trim set should have only one character");
-    while ((row->variant & LEFT) && start < end) {
+    while ((row->variant & PX_SIDE_LEFT) && start < end) {
         size_t next = skip(text, start, 1);
 
         if (px_text_find(set, 0, bytes + start, next - start) < 0)
             break;
         start = next;
     }
-    while ((row->variant & RIGHT) && start < end) {
+    while ((row->variant & PX_SIDE_RIGHT) && start < end) {
         size_t last = end - 1;
 
         while (last > start && px_byte_continues(bytes[last]))
@@ -357,12 +352,15 @@ const PxFunction px_string_functions[] = {
     { "UPPER", "t>=", case_row, px_case_kernel, .variant = PX_CASE_UPPER },
     { "LOWER", "t>=", case_row, px_case_kernel, .variant = PX_CASE_LOWER },
     { "INITCAP", "t>=", case_row, .variant = PX_CASE_INITIAL },
-    { "LPAD", "tn[t>t", pad_row, .variant = LEFT, .traits = PX_TRAIT_MAKES_NULL },
-    { "RPAD", "tn[t>t", pad_row, .variant = RIGHT, .traits = PX_TRAIT_MAKES_NULL },
-    { "LTRIM", "t[t><", trim_row, .variant = LEFT, .traits = PX_TRAIT_MAKES_NULL },
-    { "RTRIM", "t[t><", trim_row, .variant = RIGHT, .traits = PX_TRAIT_MAKES_NULL },
-    { "TRIM", "t><", trim_row, .variant = LEFT | RIGHT, .traits = PX_TRAIT_MAKES_NULL },
-    { "TRIM_BOTH", "t[t><", trim_row, .variant = LEFT | RIGHT,
+    { "LPAD", "tn[t>t", pad_row, px_pad_kernel, .variant = PX_SIDE_LEFT,
+      .traits = PX_TRAIT_MAKES_NULL },
+    { "RPAD", "tn[t>t", pad_row, px_pad_kernel, .variant = PX_SIDE_RIGHT,
+      .traits = PX_TRAIT_MAKES_NULL },
+    { "LTRIM", "t[t><", trim_row, .variant = PX_SIDE_LEFT, .traits = PX_TRAIT_MAKES_NULL },
+    { "RTRIM", "t[t><", trim_row, .variant = PX_SIDE_RIGHT, .traits = PX_TRAIT_MAKES_NULL },
+    { "TRIM", "t><", trim_row, .variant = PX_SIDE_LEFT | PX_SIDE_RIGHT,
+      .traits = PX_TRAIT_MAKES_NULL },
+    { "TRIM_BOTH", "t[t><", trim_row, .variant = PX_SIDE_LEFT | PX_SIDE_RIGHT,
       .traits = PX_TRAIT_MAKES_NULL | PX_TRAIT_SYNTAX },
     { "REPLACE", "tt[t>t", replace_row, .traits = PX_TRAIT_TAKES_NULL | PX_TRAIT_MAKES_NULL },
     { "TRANSLATE", "ttt>t", translate_row, .traits = PX_TRAIT_MAKES_NULL },

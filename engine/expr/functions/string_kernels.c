@@ -7,6 +7,9 @@
 #include "expr/functions/characters.h"
 #include "expr/functions/shared.h"
 
+/* A sign, 19 digits and a point. */
+#define LONGEST_SCALED_TEXT 21
+
 static const PxText no_text;
 
 static inline const PxText *
@@ -179,42 +182,111 @@ px_position_kernel(const PxBatchCall *batch)
     return true;
 }
 
-/* For 0 to 10^12 - 1, whose text is inline. */
-static inline PxText
-short_integer_text(uint64_t value)
+/* For ASCII text and one padding byte, to a constant width. */
+PX_KERNEL bool
+px_pad_kernel(const PxBatchCall *batch)
 {
-    PxUint128 digits = (PxUint128)px_eight_digits((uint32_t)(value % PX_EIGHT_DIGITS_BOUND)) << 32;
-    size_t zeros;
+    const PxVector source = *batch->arguments[0];
+    bool has_padding = batch->call->argument_count > 2;
+    int64_t asked = 0;
 
-    if (value < PX_EIGHT_DIGITS_BOUND) {
-        zeros = 4 + (size_t)__builtin_ctzll((uint64_t)(digits >> 32) | UINT64_C(1) << 56) / 8;
-    } else {
-        digits |= px_eight_digits((uint32_t)(value / PX_EIGHT_DIGITS_BOUND)) >> 32;
-        zeros = (size_t)__builtin_ctz((uint32_t)digits) / 8;
+    if (!px_batch_integer(batch, 1, &asked) || asked < 1 || asked > PX_TEXT_LIMIT ||
+        (has_padding &&
+         !(px_batch_is_constant(batch, 2) && batch->arguments[2]->texts->length == 1)))
+        return false;
+
+    size_t width = (size_t)asked;
+    size_t rows = batch->rows;
+    PxText *result = px_batch_prepare(batch, PX_FORM_TEXT)->texts;
+    char *bytes = px_arena_bytes(&batch->result->strings, rows * width + PX_TEXT_INLINE);
+    memset(bytes, has_padding ? batch->arguments[2]->texts->inlined[0] : ' ', rows * width);
+    for (size_t i = 0; i < rows; i++) {
+        const PxText *text = text_at(&source, i);
+        size_t kept = MIN(text->length, width);
+
+        if (!px_text_is_ascii(text))
+            return false;
+        memcpy(bytes + i * width + (batch->variant == PX_SIDE_LEFT ? width - kept : 0),
+               px_text_bytes(text), kept);
     }
-    digits |= (PxUint128)PX_EIGHT_ZEROS << 32 | PX_EIGHT_ZEROS;
-    digits >>= 8 * zeros;
-    return (PxText){ .head = (PX_TEXT_INLINE - zeros) | (uint64_t)digits << 32,
-                     .tail = (uint64_t)(digits >> 32) };
+    for (size_t i = 0; i < rows; i++)
+        result[i] = px_text_make_padded(bytes + i * width, width);
+    return true;
+}
+
+/* Without leading zeros. Up to seven bytes after the digits are overwritten. */
+PX_INLINE char *
+write_leading_digits(char *next, uint32_t value)
+{
+    uint64_t digits = px_eight_digits(value);
+    int zeros = __builtin_ctzll(digits | UINT64_C(1) << 56) / 8;
+
+    digits = (digits + PX_EIGHT_ZEROS) >> 8 * zeros;
+    memcpy(next, &digits, sizeof digits);
+    return next + 8 - zeros;
+}
+
+PX_INLINE char *
+write_integer(char *next, uint64_t value)
+{
+    uint64_t high = value / PX_EIGHT_DIGITS_BOUND;
+
+    if (high == 0)
+        return write_leading_digits(next, (uint32_t)value);
+    if (high < PX_EIGHT_DIGITS_BOUND) {
+        next = write_leading_digits(next, (uint32_t)high);
+    } else {
+        next = write_leading_digits(next, (uint32_t)(high / PX_EIGHT_DIGITS_BOUND)) + 8;
+        px_write_eight_digits(next - 8, (uint32_t)(high % PX_EIGHT_DIGITS_BOUND));
+    }
+    px_write_eight_digits(next, (uint32_t)(value % PX_EIGHT_DIGITS_BOUND));
+    return next + 8;
+}
+
+/* Writes value / unit, where `unit` is a power of ten. */
+PX_INLINE char *
+write_scaled(char *next, int64_t value, uint64_t unit)
+{
+    uint64_t magnitude = value < 0 ? -(uint64_t)value : (uint64_t)value;
+
+    *next = '-';
+    next += value < 0;
+    if (unit == 1 || magnitude == 0)
+        return write_integer(next, magnitude);
+    if (magnitude >= unit)
+        next = write_integer(next, magnitude / unit);
+    if (magnitude % unit == 0)
+        return next;
+
+    /* A leading 1 keeps the fraction's zeros, and then gives its place to the point. */
+    char *end = write_integer(next, unit + magnitude % unit);
+    *next = '.';
+    while (end[-1] == '0')
+        end--;
+    return end;
 }
 
 PX_KERNEL bool
 px_number_to_text_kernel(const PxBatchCall *batch)
 {
     const PxVector source = *batch->arguments[0];
-    PxText *result = px_batch_prepare(batch, PX_FORM_TEXT)->texts;
-    bool whole = is_whole(&source);
-    char text[PX_NUMBER_TEXT_SIZE] = "";
+    uint64_t unit = (uint64_t)px_powers_of_ten[source.scale];
+    size_t lengths[PX_BATCH_ROWS];
+    size_t rows = batch->rows;
 
-    for (size_t i = 0, rows = batch->rows; i < rows; i++) {
-        if (whole && (uint64_t)source.integers[i] < 1000000000000) {
-            result[i] = short_integer_text((uint64_t)source.integers[i]);
-            continue;
-        }
+    if (source.form != PX_FORM_INTEGER)
+        return false;
+    px_batch_prepare(batch, PX_FORM_TEXT);
 
-        size_t length = px_number_to_text(px_vector_number(&source, i), text);
-        result[i] = length <= PX_TEXT_INLINE ? px_text_make_padded(text, length)
-                                             : px_text_copy(&batch->result->strings, text, length);
+    char *bytes =
+        px_arena_bytes(&batch->result->strings, rows * LONGEST_SCALED_TEXT + PX_TEXT_INLINE);
+    char *next = bytes;
+    for (size_t i = 0; i < rows; i++) {
+        char *end = write_scaled(next, source.integers[i], unit);
+
+        lengths[i] = (size_t)(end - next);
+        next = end;
     }
+    cut_into_texts(batch, bytes, lengths);
     return true;
 }
