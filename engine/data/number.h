@@ -9,7 +9,10 @@
 #include "base/compiler.h"
 #include "base/error.h"
 
-/* coefficient * 10^exponent. One value has many spellings: see px_number_normalize(). */
+/*
+ * coefficient * 10^exponent. One value has many spellings: see px_number_normalize(). A coefficient
+ * that may have a 39th digit must go through px_number_check() first.
+ */
 typedef struct {
     PxInt128 coefficient;
     int32_t exponent;

@@ -11,7 +11,8 @@
 
 #define PX_LARGEST_ORDER 126
 #define PX_SMALLEST_ORDER (-129)
-#define PX_COEFFICIENT_BOUND ((PxUint128)10000000000000000000U * 10000000000000000000U)
+#define PX_NINETEEN_DIGITS_BOUND UINT64_C(10000000000000000000)
+#define PX_COEFFICIENT_BOUND ((PxUint128)PX_NINETEEN_DIGITS_BOUND * PX_NINETEEN_DIGITS_BOUND)
 
 static inline bool
 px_coefficient_is_short(PxInt128 coefficient)
@@ -149,14 +150,44 @@ px_number_multiply_inline(PxNumber left, PxNumber right, PxNumber *result, GErro
         result, error);
 }
 
+/* For operands of up to 19 digits, in two steps of 19. Their quotient never rounds up to 10^38. */
+PX_INLINE PxNumber
+px_number_divide_short(bool negative, uint64_t dividend, uint64_t divisor, int exponent)
+{
+    int dividend_room = 19 - px_digit_count(dividend);
+    int divisor_room = 19 - px_digit_count(divisor);
+
+    dividend *= (uint64_t)px_wide_powers[dividend_room];
+    divisor *= (uint64_t)px_wide_powers[divisor_room];
+
+    int shift = 18 + (dividend < divisor);
+    PxUint128 shifted = (PxUint128)dividend * (uint64_t)px_wide_powers[shift];
+    uint64_t rest = (uint64_t)(shifted >> 64);
+    uint64_t first = px_divide_step(&rest, (uint64_t)shifted, divisor);
+
+    shifted = (PxUint128)rest * PX_NINETEEN_DIGITS_BOUND + divisor / 2;
+    rest = (uint64_t)(shifted >> 64);
+
+    uint64_t second = px_divide_step(&rest, (uint64_t)shifted, divisor);
+    return px_number_make(negative, (PxUint128)first * PX_NINETEEN_DIGITS_BOUND + second,
+                          exponent + divisor_room - dividend_room - shift - 19);
+}
+
 PX_INLINE bool
 px_number_divide_inline(PxNumber left, PxNumber right, PxNumber *result, GError **error)
 {
     PxUint128 dividend = px_magnitude(left.coefficient);
     PxUint128 divisor = px_magnitude(right.coefficient);
+    bool negative = (left.coefficient < 0) != (right.coefficient < 0);
 
     if (divisor == 0)
         return px_fail(error, 1476, "divisor is equal to zero");
+
+    if ((dividend | divisor) >> 63 == 0)
+        return px_number_check_range(px_number_divide_short(negative, (uint64_t)dividend,
+                                                            (uint64_t)divisor,
+                                                            left.exponent - right.exponent),
+                                     result, error);
 
     /* Shift so that the quotient has exactly 38 digits. */
     int dividend_room = PX_NUMBER_DIGITS - px_digit_count(dividend);
@@ -167,9 +198,8 @@ px_number_divide_inline(PxNumber left, PxNumber right, PxNumber *result, GError 
     PxUint128 rest;
     PxUint128 digits =
         px_wide_divide(px_wide_product(aligned, px_wide_powers[shift]), divisor, &rest);
-    PxNumber quotient =
-        px_number_round_quotient((left.coefficient < 0) != (right.coefficient < 0), digits, rest,
-                                 divisor, left.exponent - right.exponent - dividend_room - shift);
+    PxNumber quotient = px_number_round_quotient(
+        negative, digits, rest, divisor, left.exponent - right.exponent - dividend_room - shift);
 
     return px_number_check_range(quotient, result, error);
 }

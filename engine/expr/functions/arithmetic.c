@@ -229,6 +229,32 @@ reciprocal_kernel(const PxBatchCall *batch)
 }
 
 static bool
+quotient_kernel(const PxBatchCall *batch)
+{
+    const PxVector left = *batch->arguments[0];
+    const PxVector right = *batch->arguments[1];
+
+    if (left.form != PX_FORM_INTEGER || right.form != PX_FORM_INTEGER ||
+        px_integers_have_zero(&right, batch->rows))
+        return false;
+
+    PxNumber *result = px_batch_prepare(batch, PX_FORM_DECIMAL)->decimals;
+    for (size_t i = 0, rows = batch->rows; i < rows; i++) {
+        bool unknown = px_vector_is_null(&left, i) || px_vector_is_null(&right, i);
+        int64_t dividend = unknown ? 0 : left.integers[i];
+        int64_t divisor = unknown ? 1 : right.integers[i];
+        PxNumber quotient =
+            px_number_divide_short((dividend ^ divisor) < 0, px_integer_magnitude(dividend),
+                                   px_integer_magnitude(divisor), right.scale - left.scale);
+
+        result[i].coefficient = quotient.coefficient;
+        result[i].exponent = quotient.exponent;
+    }
+    px_column_narrow(batch->result);
+    return true;
+}
+
+static bool
 operator_kernel(const PxBatchCall *batch)
 {
     PxTypeKind left = batch->call->argument_types[0].kind;
@@ -242,7 +268,7 @@ operator_kernel(const PxBatchCall *batch)
     if (batch->variant == MULTIPLY)
         return multiply_kernel(batch) || decimal_kernel(batch);
     if (batch->variant == DIVIDE)
-        return reciprocal_kernel(batch) || decimal_kernel(batch);
+        return reciprocal_kernel(batch) || quotient_kernel(batch) || decimal_kernel(batch);
     return aligned_kernel(batch) || decimal_kernel(batch);
 }
 

@@ -8,7 +8,7 @@ px_integers_bound(const int64_t *values, size_t count)
     uint64_t bound = 0;
 
     for (size_t i = 0; i < count; i++)
-        bound |= values[i] < 0 ? -(uint64_t)values[i] : (uint64_t)values[i];
+        bound |= px_integer_magnitude(values[i]);
     return bound;
 }
 

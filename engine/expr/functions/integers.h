@@ -19,6 +19,12 @@ typedef struct {
 /* Sums of two operands below this fit, and so do doubled remainders. */
 #define PX_OPERAND_LIMIT (UINT64_C(1) << 62)
 
+static inline uint64_t
+px_integer_magnitude(int64_t value)
+{
+    return value < 0 ? -(uint64_t)value : (uint64_t)value;
+}
+
 /* At least the largest magnitude, and less than twice it. */
 uint64_t px_integers_bound(const int64_t *values, size_t count);
 
@@ -29,8 +35,7 @@ px_operand_make(PxOperand *operand, const PxVector *vector, size_t count, int64_
     if (vector->form != PX_FORM_INTEGER)
         return false;
 
-    int64_t first = vector->integers[0];
-    uint64_t bound = first < 0 ? -(uint64_t)first : (uint64_t)first;
+    uint64_t bound = px_integer_magnitude(vector->integers[0]);
     *operand = (PxOperand){ vector->integers, factor, 0, vector->constant || count == 1 };
     if (!operand->constant)
         bound = px_integers_bound(vector->integers, count);

@@ -5,6 +5,7 @@
  */
 #include "data/digits.h"
 #include "expr/functions/characters.h"
+#include "expr/functions/integers.h"
 #include "expr/functions/shared.h"
 
 /* A sign, 19 digits and a point. */
@@ -247,7 +248,7 @@ write_integer(char *next, uint64_t value)
 PX_INLINE char *
 write_scaled(char *next, int64_t value, uint64_t unit)
 {
-    uint64_t magnitude = value < 0 ? -(uint64_t)value : (uint64_t)value;
+    uint64_t magnitude = px_integer_magnitude(value);
 
     *next = '-';
     next += value < 0;
