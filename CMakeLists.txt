@@ -36,6 +36,8 @@ foreach(layer engine workloads reports tui cli)
   endif()
 endforeach()
 
+include(scripts/packaging.cmake)
+
 if(PX_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -45,6 +45,16 @@ job_count() {
     echo "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"
 }
 
+# Prints the option that leaves the tests in build/ if they are there, and otherwise out, so that
+# the scripts share one configuration and only scripts/test needs cmocka.
+keep_tests() {
+    if grep -qsx 'PX_TESTS:BOOL=ON' "$root/build/CMakeCache.txt"; then
+        echo -DPX_TESTS=ON
+    else
+        echo -DPX_TESTS=OFF
+    fi
+}
+
 # update_build FOLDER TARGET [CMAKE_OPTION...]: configures when the options have changed or the
 # checkout has moved, then builds.
 update_build() {

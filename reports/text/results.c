@@ -15,32 +15,12 @@ enum {
 };
 
 static void
-write_gains(GString *output, const PxStudy *study, const PxStyle *style)
+write_extra_grid(GString *output, const PxGrid *grid, const PxStyle *style)
 {
-    static const PxGridColumn columns[] = {
-        { "Fix", PX_GRID_TEXT },
-        { "For", PX_GRID_TEXT },
-        { "Gain", PX_GRID_TEXT },
-        { "", PX_GRID_TEXT },
-    };
-    g_autoptr(PxGrid) grid = px_grid_with_columns(columns, G_N_ELEMENTS(columns));
-
-    for (guint i = 0; i < study->results->len; i++) {
-        const PxResult *result = study->results->pdata[i];
-        g_auto(PxGain) gain = px_gain_of(result);
-
-        if (gain.headline == NULL)
-            continue;
-        px_grid_add(grid, result->name);
-        px_grid_add(grid, result->trouble->run->variant);
-        px_grid_add(grid, gain.headline);
-        px_grid_tone(grid, gain.tone);
-        px_grid_add(grid, gain.detail);
-    }
-    if (px_grid_height(grid) > 1) {
-        g_string_append_c(output, '\n');
-        px_grid_write(grid, output, style, INDENT);
-    }
+    if (grid == NULL)
+        return;
+    g_string_append_c(output, '\n');
+    px_grid_write(grid, output, style, INDENT);
 }
 
 static void
@@ -98,6 +78,7 @@ write_study(GString *output, const PxStudy *study, const PxStyle *style)
 {
     g_autoptr(PxGrid) results = px_results_grid(study);
     g_autoptr(PxGrid) clients = px_clients_grid(study);
+    g_autoptr(PxGrid) gains = px_gains_grid(study);
     g_autoptr(GPtrArray) cautions = px_study_cautions(study);
     g_autoptr(GHashTable) explained = g_hash_table_new(g_str_hash, g_str_equal);
     const PxRun *first = study->first;
@@ -110,11 +91,8 @@ write_study(GString *output, const PxStudy *study, const PxStyle *style)
                         px_milliseconds_text(first->setup_ms).text);
     g_string_append(output, "\n\n");
     px_grid_write(results, output, style, INDENT);
-    if (clients != NULL) {
-        g_string_append_c(output, '\n');
-        px_grid_write(clients, output, style, INDENT);
-    }
-    write_gains(output, study, style);
+    write_extra_grid(output, clients, style);
+    write_extra_grid(output, gains, style);
     for (guint i = 0; i < study->results->len; i++) {
         write_mishap(output, study->results->pdata[i], style);
         write_new_findings(output, study->results->pdata[i], explained, style);

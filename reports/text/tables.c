@@ -114,6 +114,32 @@ px_clients_grid(const PxStudy *study)
     return px_grid_height(grid) > 1 ? g_steal_pointer(&grid) : NULL;
 }
 
+PxGrid *
+px_gains_grid(const PxStudy *study)
+{
+    static const PxGridColumn columns[] = {
+        { "Fix", PX_GRID_TEXT },
+        { "For", PX_GRID_TEXT },
+        { "Gain", PX_GRID_TEXT },
+        { "Change", PX_GRID_TEXT },
+    };
+    g_autoptr(PxGrid) grid = px_grid_with_columns(columns, G_N_ELEMENTS(columns));
+
+    for (guint i = 0; i < study->results->len; i++) {
+        const PxResult *result = study->results->pdata[i];
+        g_auto(PxGain) gain = px_gain_of(result);
+
+        if (gain.headline == NULL)
+            continue;
+        px_grid_add(grid, result->name);
+        px_grid_add(grid, result->trouble->run->variant);
+        px_grid_add(grid, gain.headline);
+        px_grid_tone(grid, gain.tone);
+        px_grid_add(grid, gain.detail);
+    }
+    return px_grid_height(grid) > 1 ? g_steal_pointer(&grid) : NULL;
+}
+
 /* Adds nothing for a value that is absent or empty. */
 static void
 add_fact(PxGrid *grid, const char *name, const char *value)

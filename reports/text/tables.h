@@ -14,5 +14,8 @@ PxGrid *px_results_grid(const PxStudy *study);
 /* A row for each group of concurrent clients in each result, or NULL when there are none. */
 PxGrid *px_clients_grid(const PxStudy *study);
 
+/* A row for each fix that was measured beside its trouble, or NULL when there are none. */
+PxGrid *px_gains_grid(const PxStudy *study);
+
 /* A name and a value in each row: when, where and how the run was made, and its statistics. */
 PxGrid *px_facts_grid(const PxRun *run);

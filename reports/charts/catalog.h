@@ -1,0 +1,23 @@
+/*
+ * catalog.h - the charts of a report. Each function adds its chart to `charts` and returns it, or
+ * returns NULL when the runs hold nothing for it to show.
+ */
+#pragma once
+
+#include "reports/charts/chart.h"
+#include "reports/stats/study.h"
+
+/* Of a workload. */
+PxChart *px_chart_variants(GPtrArray *charts, const PxStudy *study);
+PxChart *px_chart_speedup(GPtrArray *charts, const PxStudy *study);
+PxChart *px_chart_latency(GPtrArray *charts, const PxStudy *study);
+
+/* `history` holds PxRun, oldest first: runs of any workloads, the study's own among them. */
+PxChart *px_chart_history(GPtrArray *charts, const PxStudy *study, const GPtrArray *history);
+
+/* Of one run. */
+PxChart *px_chart_pool(GPtrArray *charts, const PxRun *run);
+PxChart *px_chart_server_lanes(GPtrArray *charts, const PxRun *run);
+PxChart *px_chart_server_rows(GPtrArray *charts, const PxRun *run);
+PxChart *px_chart_levels(GPtrArray *charts, const PxRun *run);
+PxChart *px_chart_convergence(GPtrArray *charts, const PxRun *run);

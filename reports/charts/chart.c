@@ -1,0 +1,238 @@
+#include "reports/charts/chart.h"
+
+#include "base/error.h"
+#include "reports/charts/svg.h"
+#include "reports/text/style.h"
+
+#include <errno.h>
+#include <glib/gstdio.h>
+#include <stdarg.h>
+#include <string.h>
+
+enum {
+    WIDTH = 460, /* two fit side by side, and one is still legible on a phone */
+    TOP_MARGIN = 8,
+    TICS_HEIGHT = 28,
+    ROW_HEIGHT = 18,
+    LONGEST_TEXT = 120,
+};
+
+static const char common_style[] =
+    "set encoding utf8\n"
+    "set border 1 linecolor rgb '" PX_GREY "'\n"
+    "set tics nomirror scale 0 textcolor rgb 'black'\n"
+    "set format x '%.10g'\n"
+    "set format y '%.10g'\n"
+    "set style line 100 linecolor rgb '" PX_GRID_COLOUR "' dashtype solid\n"
+    "set style fill solid noborder\n"
+    "set lmargin at screen 0.125\nset rmargin at screen 0.96\n"
+    "set key at screen 0, 0 left bottom Left reverse samplen 1.5";
+
+static void
+free_chart(void *data)
+{
+    PxChart *chart = data;
+
+    g_free(chart->name);
+    g_free(chart->title);
+    g_free(chart->caption);
+    g_string_free(chart->script, true);
+    g_string_free(chart->data, true);
+    g_free(chart->svg);
+    g_free(chart);
+}
+
+GPtrArray *
+px_charts_new(void)
+{
+    return g_ptr_array_new_with_free_func(free_chart);
+}
+
+PxChart *
+px_chart_add(GPtrArray *charts, const char *kind, const char *title, PxChartLayout layout)
+{
+    size_t below = TICS_HEIGHT + ROW_HEIGHT * (layout.key_rows + (layout.x_label != NULL));
+    size_t height = TOP_MARGIN + layout.plot_height + below;
+    PxChart *chart = g_new0(PxChart, 1);
+
+    g_ptr_array_add(charts, chart);
+    chart->name = g_strdup_printf("%03u-%s", charts->len, kind);
+    chart->title = g_strdup(title);
+    chart->script = g_string_new(NULL);
+    chart->data = g_string_new(NULL);
+    px_chart_command(chart,
+                     "# Run `gnuplot %s.gp` in this folder.\n"
+                     "reset\n"
+                     "set terminal svg size %d,%zu dynamic noenhanced font 'sans-serif,12'\n"
+                     "set output '%s.svg'\n"
+                     "data = '%s.dat'\n%s",
+                     chart->name, WIDTH, height, chart->name, chart->name, common_style);
+    px_chart_command(chart,
+                     "set key maxrows %zu\nset bmargin at screen %zu. / %zu\n"
+                     "set tmargin at screen 1 - %d. / %zu",
+                     MAX(layout.key_rows, 1), below, height, TOP_MARGIN, height);
+    if (layout.x_label != NULL)
+        px_chart_command(chart, "set xlabel '%s' offset 0, 0.55", layout.x_label);
+    return chart;
+}
+
+void
+px_chart_command(PxChart *chart, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    g_string_append_vprintf(chart->script, format, arguments);
+    va_end(arguments);
+    g_string_append_c(chart->script, '\n');
+}
+
+void
+px_chart_datum(PxChart *chart, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    g_string_append_vprintf(chart->data, format, arguments);
+    va_end(arguments);
+    g_string_append_c(chart->data, '\n');
+}
+
+void
+px_chart_plot(PxChart *chart, const char *format, ...)
+{
+    va_list arguments;
+
+    g_string_append(chart->script,
+                    strstr(chart->script->str, "\nplot ") == NULL ? "plot " : ", \\\n     ");
+    va_start(arguments, format);
+    g_string_append_vprintf(chart->script, format, arguments);
+    va_end(arguments);
+}
+
+PxChartText
+px_chart_text(const char *text, size_t longest)
+{
+    g_autoptr(GString) safe = g_string_new(NULL);
+    g_autoptr(GString) quoted = g_string_new("\"");
+    PxChartText result;
+
+    g_assert(longest > 1 && longest <= LONGEST_TEXT);
+    px_append_safe(safe, text != NULL ? text : "");
+    if (g_utf8_strlen(safe->str, -1) > (glong)longest) {
+        g_string_truncate(
+            safe, (size_t)(g_utf8_offset_to_pointer(safe->str, (glong)longest - 1) - safe->str));
+        g_string_append(safe, "…");
+    }
+    /* Octal escapes are read after backticks and macros have been looked for. */
+    for (const char *next = safe->str; *next != '\0'; next++) {
+        if (strchr("\"'`\\@$#;{}", *next) != NULL)
+            g_string_append_printf(quoted, "\\%03o", *next);
+        else
+            g_string_append_c(quoted, *next);
+        /* gnuplot would pass "&#x" on as an entity, and read "\U+" as a code point. */
+        if (g_str_has_prefix(next, "&#") || g_str_has_prefix(next, "\\U"))
+            g_string_append(quoted, "\u2060");
+    }
+    g_snprintf(result.text, sizeof result.text, "%s\"", quoted->str);
+    return result;
+}
+
+const char *
+px_chart_colour(size_t index)
+{
+    static const char *const colours[PX_CHART_SERIES] = { PX_BLUE,   PX_ORANGE, PX_GREEN,
+                                                          PX_PURPLE, PX_RED,    PX_TEAL };
+
+    return colours[index % PX_CHART_SERIES];
+}
+
+static char *
+chart_path(const char *folder, const PxChart *chart, const char *ending)
+{
+    return g_strconcat(folder, G_DIR_SEPARATOR_S, chart->name, ending, NULL);
+}
+
+static bool
+save_text(const char *folder, const PxChart *chart, const char *ending, const char *text,
+          GError **error)
+{
+    g_autofree char *path = chart_path(folder, chart, ending);
+
+    return g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0666, error);
+}
+
+bool
+px_charts_save(const GPtrArray *charts, const char *folder, GError **error)
+{
+    if (g_mkdir_with_parents(folder, 0777) != 0)
+        return px_fail_input(error, "%s: %s", folder, g_strerror(errno));
+    for (guint i = 0; i < charts->len; i++) {
+        const PxChart *chart = charts->pdata[i];
+        g_autofree char *script = g_strconcat(chart->script->str, "\nunset output\n", NULL);
+
+        if (!save_text(folder, chart, ".gp", script, error) ||
+            !save_text(folder, chart, ".dat", chart->data->str, error))
+            return false;
+    }
+    return true;
+}
+
+static bool
+run_gnuplot(const GPtrArray *charts, const char *folder, GError **error)
+{
+    g_autoptr(GPtrArray) arguments = g_ptr_array_new_with_free_func(g_free);
+    g_autofree char *complaint = NULL;
+    int status;
+
+    g_ptr_array_add(arguments, g_strdup("gnuplot"));
+    g_ptr_array_add(arguments, g_strdup("--default-settings"));
+    for (guint i = 0; i < charts->len; i++)
+        g_ptr_array_add(arguments, chart_path(".", charts->pdata[i], ".gp"));
+    g_ptr_array_add(arguments, NULL);
+
+    if (!g_spawn_sync(folder, (char **)arguments->pdata, NULL,
+                      G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL, NULL,
+                      &complaint, &status, error))
+        return false;
+    return g_spawn_check_wait_status(status, NULL) ||
+           px_fail_input(error, "gnuplot failed: %s", g_strstrip(complaint));
+}
+
+static bool
+collect_svg(PxChart *chart, const char *folder, GError **error)
+{
+    g_autofree char *path = chart_path(folder, chart, ".svg");
+    g_autofree char *document = NULL;
+
+    if (g_file_get_contents(path, &document, NULL, error))
+        chart->svg = px_svg_inline(document, chart->title, error);
+    return chart->svg != NULL;
+}
+
+bool
+px_charts_draw(GPtrArray *charts, GError **error)
+{
+    static const char *const endings[] = { ".gp", ".dat", ".svg" };
+
+    if (charts->len == 0)
+        return true;
+
+    g_autofree char *folder = g_dir_make_tmp("pxbench-charts-XXXXXX", error);
+
+    if (folder == NULL)
+        return false;
+
+    bool drawn = px_charts_save(charts, folder, error) && run_gnuplot(charts, folder, error);
+
+    for (guint i = 0; i < charts->len; i++) {
+        drawn = collect_svg(charts->pdata[i], folder, drawn ? error : NULL) && drawn;
+        for (size_t j = 0; j < G_N_ELEMENTS(endings); j++) {
+            g_autofree char *path = chart_path(folder, charts->pdata[i], endings[j]);
+
+            g_remove(path);
+        }
+    }
+    g_rmdir(folder);
+    return drawn;
+}

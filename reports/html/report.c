@@ -1,0 +1,347 @@
+#include "reports/html/report.h"
+
+#include "base/error.h"
+#include "reports/charts/catalog.h"
+#include "reports/html/sections.h"
+#include "reports/text/tables.h"
+#include "reports/text/wording.h"
+
+#include <errno.h>
+#include <glib/gstdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    HISTORY_PER_POINT = 30,
+    MOST_CHARTED_RUNS = 300,
+    FEW_RUNS = 2, /* so few that none need be folded */
+};
+
+/* The build makes this from report.css. */
+extern const unsigned char px_report_style[];
+
+static PxChart *(*const run_charts[])(GPtrArray *charts, const PxRun *run) = {
+    px_chart_pool,         px_chart_convergence, px_chart_levels,
+    px_chart_server_lanes, px_chart_server_rows,
+};
+
+#define RUN_CHARTS G_N_ELEMENTS(run_charts)
+
+typedef struct {
+    const PxStudy *study;
+    PxChart *overview[4];
+    PxChart *(*of_results)[RUN_CHARTS];
+} Section;
+
+static void
+clear_section(void *section)
+{
+    g_free(((Section *)section)->of_results);
+}
+
+static int
+compare_ids(const void *left, const void *right)
+{
+    int64_t a = (*(PxRun *const *)left)->id;
+    int64_t b = (*(PxRun *const *)right)->id;
+
+    return (a > b) - (a < b);
+}
+
+/* The runs of each point up to the study's own, oldest first. */
+static GPtrArray *
+load_history(PxStore *store, const PxStudy *study, GError **error)
+{
+    g_autoptr(GPtrArray) history = g_ptr_array_new_with_free_func((GDestroyNotify)px_run_free);
+    g_autoptr(GHashTable) loaded = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+
+    for (guint i = study->results->len; i-- > 0;) {
+        const PxRun *run = ((const PxResult *)study->results->pdata[i])->run;
+        g_autofree char *point = px_point_describe(&run->point);
+        PxRunFilter filter = { .workload = run->workload,
+                               .variant = run->variant,
+                               .point = point,
+                               .last_id = run->id,
+                               .limit = HISTORY_PER_POINT };
+
+        if (!g_hash_table_add(loaded, g_strjoin("\n", run->variant, point, NULL)))
+            continue;
+
+        GPtrArray *earlier = px_store_find(store, &filter, PX_RUN_SUMMARY, error);
+
+        if (earlier == NULL)
+            return NULL;
+        g_ptr_array_extend_and_steal(history, earlier);
+    }
+    g_ptr_array_sort(history, compare_ids);
+    return g_steal_pointer(&history);
+}
+
+static Section
+plan_section(GPtrArray *charts, const PxStudy *study, const GPtrArray *history, size_t *runs_left)
+{
+    Section section = { .study = study };
+
+    section.overview[0] = px_chart_variants(charts, study);
+    section.overview[1] = px_chart_speedup(charts, study);
+    section.overview[2] = px_chart_latency(charts, study);
+    section.overview[3] = px_chart_history(charts, study, history);
+    section.of_results = g_malloc0_n(study->results->len, sizeof *section.of_results);
+    for (guint i = 0; i<study->results->len && * runs_left> 0; i++, (*runs_left)--) {
+        const PxResult *result = study->results->pdata[i];
+
+        for (size_t kind = 0; kind < RUN_CHARTS; kind++)
+            section.of_results[i][kind] = run_charts[kind](charts, result->run);
+    }
+    return section;
+}
+
+/* A run's chart that tells the workload's story: of the first kind there is, the fullest. */
+static void
+write_featured_chart(GString *page, const Section *section)
+{
+    const GPtrArray *results = section->study->results;
+
+    for (size_t kind = 0; kind < RUN_CHARTS; kind++) {
+        const PxChart *best = NULL;
+        const PxResult *subject = NULL;
+
+        for (guint i = 0; i < results->len; i++) {
+            const PxChart *chart = section->of_results[i][kind];
+            bool prefers_long = run_charts[kind] == px_chart_convergence;
+
+            if (chart != NULL &&
+                (best == NULL || (prefers_long && chart->data->len > best->data->len))) {
+                best = chart;
+                subject = results->pdata[i];
+            }
+        }
+        if (best != NULL) {
+            px_html_figure(page, best, subject->name);
+            return;
+        }
+    }
+}
+
+static void
+write_tables(GString *page, const PxStudy *study)
+{
+    g_autoptr(PxGrid) results = px_results_grid(study);
+    g_autoptr(PxGrid) clients = px_clients_grid(study);
+    g_autoptr(PxGrid) gains = px_gains_grid(study);
+    g_autoptr(GPtrArray) cautions = px_study_cautions(study);
+    g_autoptr(GPtrArray) links = g_ptr_array_new_with_free_func(g_free);
+
+    for (guint i = 0; i < study->results->len; i++)
+        g_ptr_array_add(links, px_html_anchor(study->results->pdata[i]));
+    g_string_append(page, "<h3>Results</h3>\n");
+    px_html_table(page, results, links);
+    for (guint i = 0; i < cautions->len; i++)
+        px_html(page, "<p class=\"note\">%s</p>\n", (const char *)cautions->pdata[i]);
+    if (clients != NULL) {
+        g_string_append(page, "<h3>Concurrent clients</h3>\n");
+        px_html_table(page, clients, NULL);
+    }
+    if (gains != NULL) {
+        g_string_append(page, "<h3>Fixes</h3>\n");
+        px_html_table(page, gains, NULL);
+    }
+}
+
+static void
+write_section(GString *page, const Section *section, guint number)
+{
+    const PxStudy *study = section->study;
+    const PxRun *first = study->first;
+    bool few = study->results->len <= FEW_RUNS;
+    bool opened = false;
+
+    px_html(page, "<section id=\"workload-%u\"><h2>%s <code>%s</code></h2>\n<div class=\"prose\">",
+            number, first->title != NULL ? first->title : first->workload, first->workload);
+    px_html_prose(page, first->explanation);
+    g_string_append(page, "</div>\n<div class=\"charts\">");
+    for (size_t i = 0; i < G_N_ELEMENTS(section->overview); i++)
+        px_html_figure(page, section->overview[i], NULL);
+    if (!few)
+        write_featured_chart(page, section);
+    g_string_append(page, "</div>\n");
+    write_tables(page, study);
+
+    g_string_append(page, "<h3>Plans and findings</h3>\n");
+    for (guint i = 0; i < study->results->len; i++) {
+        const PxResult *result = study->results->pdata[i];
+        bool first_troubled = !opened && result->run->findings->len > 0;
+
+        px_html_run(page, result, section->of_results[i], RUN_CHARTS,
+                    few || first_troubled || px_run_failed(result->run));
+        opened |= first_troubled;
+    }
+    g_string_append(page, "</section>\n");
+}
+
+/* Each different text once, in the order of the runs. `describe` may return NULL. */
+static void
+write_distinct(GString *page, const GPtrArray *runs, const char *name,
+               char *(*describe)(const PxRun *run))
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+
+    for (guint i = 0; i < runs->len; i++) {
+        char *text = describe(runs->pdata[i]);
+
+        if (text != NULL && g_hash_table_add(seen, text))
+            px_html(page, "<dt>%s</dt><dd>%s</dd>\n", name, text);
+    }
+}
+
+static char *
+label_of(const PxRun *run)
+{
+    return g_strdup(run->label);
+}
+
+static char *
+host_of(const PxRun *run)
+{
+    return px_host_text(&run->host);
+}
+
+static char *
+build_of(const PxRun *run)
+{
+    return g_strdup(run->build);
+}
+
+static void
+write_header(GString *page, const GPtrArray *runs, guint workloads)
+{
+    const PxRun *first = runs->pdata[0];
+    const char *subject = first->suite != NULL ? first->suite
+                          : workloads == 1     ? first->workload
+                                               : NULL;
+    g_autofree char *title =
+        g_strconcat("pxbench report", subject != NULL ? ": " : NULL, subject, NULL);
+    guint failures = 0;
+
+    for (guint i = 0; i < runs->len; i++)
+        failures += px_run_failed(runs->pdata[i]);
+    px_html(page,
+            "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
+            "<meta http-equiv=\"Content-Security-Policy\" "
+            "content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
+            "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+            "<title>%s</title>\n<style>\n",
+            title);
+    g_string_append(page, (const char *)px_report_style);
+    px_html(page, "</style></head>\n<body><header><h1>%s</h1>\n<p class=\"faint\">", title);
+    px_html(page, "%u run%s of %u workload%s, from %s. ", runs->len, runs->len == 1 ? "" : "s",
+            workloads, workloads == 1 ? "" : "s", px_local_time_text(first->started_at).text);
+    if (failures > 0)
+        px_html(page, "<span class=\"badge bad\">%u failed</span>", failures);
+    else
+        px_html_badge(page, PX_TONE_GOOD, "none failed");
+    g_string_append(page, "</p><dl>\n");
+    write_distinct(page, runs, "Label", label_of);
+    write_distinct(page, runs, "Host", host_of);
+    write_distinct(page, runs, "Build", build_of);
+    g_string_append(page, "</dl></header>\n<main>\n");
+}
+
+static char *
+write_page(const GPtrArray *runs, const GArray *sections, const char *chart_trouble)
+{
+    g_autoptr(GString) page = g_string_new(NULL);
+
+    write_header(page, runs, sections->len);
+    if (chart_trouble != NULL)
+        px_html(page, "<p class=\"finding warning\">%s</p>\n", chart_trouble);
+    g_string_append(page, "<section><h2>Conclusions</h2>\n");
+    for (guint i = 0; i < sections->len; i++)
+        px_html_conclusion(page, g_array_index(sections, Section, i).study, i + 1);
+    g_string_append(page, "</section>\n");
+    for (guint i = 0; i < sections->len; i++)
+        write_section(page, &g_array_index(sections, Section, i), i + 1);
+    g_string_append(
+        page, "</main>\n<footer>Times are medians of the samples. Emulation applies an Oracle "
+              "release's rules to pxbench's own engine: it shows the shape of a problem on "
+              "this host, and its times are not Oracle's.</footer></body></html>\n");
+    return g_utf8_make_valid(page->str, (gssize)page->len);
+}
+
+static char *
+draw_charts(GPtrArray *charts, guint runs)
+{
+    g_autoptr(GError) error = NULL;
+
+    if (px_charts_draw(charts, &error))
+        return runs <= MOST_CHARTED_RUNS
+                   ? NULL
+                   : g_strdup_printf("Only the first %d runs have charts of their own.",
+                                     MOST_CHARTED_RUNS);
+    if (g_error_matches(error, G_SPAWN_ERROR, G_SPAWN_ERROR_NOENT))
+        return g_strdup("The charts need gnuplot. Install it (apt-get install gnuplot-nox) and "
+                        "write the report again.");
+    return g_strdup_printf("Some charts are missing: %s", error->message);
+}
+
+PxReport *
+px_report_new(PxStore *store, const GPtrArray *runs, GError **error)
+{
+    if (runs->len > PX_REPORT_MOST_RUNS) {
+        px_fail_input(error, "a report holds at most %d runs, and these are %u; name fewer",
+                      PX_REPORT_MOST_RUNS, runs->len);
+        return NULL;
+    }
+
+    g_autoptr(PxReport) report = g_new0(PxReport, 1);
+    g_autoptr(GPtrArray) studies = px_studies_new(runs);
+    g_autoptr(GArray) sections = g_array_new(false, false, sizeof(Section));
+    size_t runs_left = MOST_CHARTED_RUNS;
+
+    report->charts = px_charts_new();
+    g_array_set_clear_func(sections, clear_section);
+    for (guint i = 0; i < studies->len; i++) {
+        g_autoptr(GPtrArray) history = load_history(store, studies->pdata[i], error);
+
+        if (history == NULL)
+            return NULL;
+
+        Section section = plan_section(report->charts, studies->pdata[i], history, &runs_left);
+
+        g_array_append_val(sections, section);
+    }
+    report->chart_trouble = draw_charts(report->charts, runs->len);
+    report->html = write_page(runs, sections, report->chart_trouble);
+    return g_steal_pointer(&report);
+}
+
+void
+px_report_free(PxReport *report)
+{
+    g_free(report->html);
+    g_ptr_array_unref(report->charts);
+    g_free(report->chart_trouble);
+    g_free(report);
+}
+
+bool
+px_report_save(const PxReport *report, const PxStore *store, const char *path, GError **error)
+{
+    GStatBuf target;
+    GStatBuf history;
+    bool exists = g_stat(path, &target) == 0;
+    g_autofree char *folder = g_path_get_dirname(path);
+    char resolved[PATH_MAX];
+
+    if (exists && g_stat(px_store_path(store), &history) == 0 && target.st_dev == history.st_dev &&
+        target.st_ino == history.st_ino)
+        return px_fail_input(error, "%s is the store; write the report to another file", path);
+    /* Replacing is a rename, which must not put a file where a device or a link was. */
+    if (exists && !S_ISREG(target.st_mode))
+        return px_fail_input(error, "%s is not a regular file; -o - writes to standard output",
+                             path);
+    if (g_mkdir_with_parents(folder, 0777) != 0)
+        return px_fail_input(error, "%s: %s", folder, g_strerror(errno));
+    return g_file_set_contents(realpath(path, resolved) != NULL ? resolved : path, report->html, -1,
+                               error);
+}

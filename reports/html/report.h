@@ -1,0 +1,28 @@
+/*
+ * report.h - runs as one HTML page that makes no request and holds no script.
+ *
+ * One thread at a time may use a report.
+ */
+#pragma once
+
+#include "reports/store/store.h"
+
+#define PX_REPORT_MOST_RUNS 2000
+
+typedef struct {
+    char *html;
+    GPtrArray *charts;   /* PxChart, whether or not they could be drawn */
+    char *chart_trouble; /* why some are missing, as the page also says; else NULL */
+} PxReport;
+
+/*
+ * `runs` are whole, stored runs: at least one. The store gives their history. A missing or failing
+ * gnuplot is no error. Returns NULL when the store cannot be read or there are too many runs.
+ */
+PxReport *px_report_new(PxStore *store, const GPtrArray *runs, GError **error);
+void px_report_free(PxReport *report);
+
+/* Replaces a file whole or not at all, and refuses to replace the store. */
+bool px_report_save(const PxReport *report, const PxStore *store, const char *path, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PxReport, px_report_free)

@@ -1,0 +1,23 @@
+/*
+ * sections.h - the parts of a report. Private to this folder.
+ */
+#pragma once
+
+#include "reports/html/markup.h"
+#include "reports/stats/study.h"
+
+/* The fragment that leads to a result's section. The caller frees it. */
+char *px_html_anchor(const PxResult *result);
+
+/* What went wrong, which fix helped and by how much. `number` is that of the study's section. */
+void px_html_conclusion(GString *page, const PxStudy *study, guint number);
+
+/* One run in full, folded unless `open`. Each of the charts may be NULL. */
+void px_html_run(GString *page, const PxResult *result, PxChart *const *charts, size_t count,
+                 bool open);
+
+/* The ids of a run's findings, as badges. */
+void px_html_finding_badges(GString *page, const PxRun *run);
+
+/* Each statement's plan, with the findings beside their lines. */
+void px_html_plans(GString *page, const PxRun *run);

@@ -1,0 +1,2 @@
+px_add_tests(pxreports)
+add_dependencies(test_history_commands pxbench)
