@@ -27,7 +27,8 @@ install_packages() {
         # One unreachable source fails the update, though the others may hold all that is needed.
         "${become[@]}" apt-get update -qq </dev/null >&2 || true
         "${become[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y \
-            -o DPkg::Lock::Timeout=120 --no-install-recommends "${missing[@]}" </dev/null >&2 &&
+            -o DPkg::Lock::Timeout=120 --no-install-recommends "${missing[@]}" \
+            </dev/null >/dev/null &&
             return 0
     fi
     uninstalled=${missing[*]}
@@ -72,12 +73,12 @@ update_build() {
     ninja -C "$folder" -j "$(job_count)" "$target"
 }
 
-# As update_build, but one caller at a time, and silent unless it fails or takes a while.
+# As update_build, but one caller at a time, and silent unless it fails or is the first.
 build() {
     local log=$1/build.log status=0
 
     mkdir -p "$1"
-    [[ -x $1/pxbench ]] || echo "Building pxbench; the first time takes a few minutes." >&2
+    [[ -x $1/pxbench ]] || echo "Building pxbench; the first time takes a minute or two." >&2
     {
         flock 9
         update_build "$@" </dev/null >"$log" 2>&1 9>&- || status=$?
