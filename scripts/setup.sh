@@ -16,11 +16,16 @@ missing_packages() {
 # Installs what the given steps need, and prints nothing when all is there. Where it cannot install,
 # it sets `uninstalled`: the build still runs, since the same software may have come another way.
 install_packages() {
-    local missing become=()
+    local missing become=() failed=$root/build/not-installed
 
     mapfile -t missing < <(missing_packages "$@" || true)
     ((${#missing[@]} > 0)) || return 0
-    ((EUID == 0)) || become=(sudo)
+    uninstalled=${missing[*]}
+    # Whoever has built without them once is not asked for a password at every start.
+    if ((EUID != 0)); then
+        [[ ! -x $root/build/pxbench ]] || ! grep -qsxF "$uninstalled" "$failed" || return 0
+        become=(sudo)
+    fi
 
     if command -v apt-get >/dev/null && command -v "${become[0]:-env}" >/dev/null; then
         echo "Installing ${missing[*]}" >&2
@@ -29,9 +34,10 @@ install_packages() {
         "${become[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y \
             -o DPkg::Lock::Timeout=120 --no-install-recommends "${missing[@]}" \
             </dev/null >/dev/null &&
-            return 0
+            uninstalled='' && return 0
     fi
-    uninstalled=${missing[*]}
+    mkdir -p "$root/build"
+    echo "$uninstalled" >>"$failed"
 }
 
 explain_uninstalled() {
@@ -81,7 +87,7 @@ build() {
     [[ -x $1/pxbench ]] || echo "Building pxbench; the first time takes a minute or two." >&2
     {
         flock 9
-        update_build "$@" </dev/null >"$log" 2>&1 9>&- || status=$?
+        update_build "$@" </dev/null >"$log" 2>&1 9>&- || status=1
         if ((status != 0)); then
             grep -Ev '^(\[[0-9]+/[0-9]+\]|-- )' "$log" >&2 || true
             explain_uninstalled
