@@ -297,14 +297,6 @@ px_script_run_generated(PxInterpreter *interpreter, const char *sql, GError **er
     return submit(interpreter, call, error);
 }
 
-static bool
-is_query(const char *sql)
-{
-    static const char *const openers[] = { "SELECT", "WITH", NULL };
-
-    return *px_script_skip_blanks(sql) == '(' || px_script_accept_any(&sql, openers);
-}
-
 /* SET AUTOTRACE TRACEONLY EXPLAIN shows a query's plan without running it. */
 static bool
 explain_only(PxInterpreter *interpreter, const char *sql, GError **error)
@@ -330,7 +322,7 @@ explain_only(PxInterpreter *interpreter, const char *sql, GError **error)
 bool
 px_script_sql(PxInterpreter *interpreter, const char *arguments, GError **error)
 {
-    if (interpreter->trace_only && !interpreter->trace_statistics && is_query(arguments))
+    if (interpreter->trace_only && !interpreter->trace_statistics && px_script_is_query(arguments))
         return explain_only(interpreter, arguments, error);
     return submit(interpreter, new_call(interpreter, arguments), error);
 }
@@ -353,7 +345,7 @@ px_script_open(PxInterpreter *interpreter, const char *arguments, GError **error
 {
     g_autofree char *name = px_script_take_name(&arguments);
 
-    if (name == NULL || !px_script_accept(&arguments, "FOR") || !is_query(arguments))
+    if (name == NULL || !px_script_accept(&arguments, "FOR") || !px_script_is_query(arguments))
         return px_fail_input(error, "write OPEN name FOR SELECT ...;");
     arguments = px_script_skip_blanks(arguments);
 

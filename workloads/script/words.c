@@ -166,3 +166,24 @@ px_script_parse_amount(const char *text, double *amount)
     *amount = g_ascii_strtod(text, &end);
     return end != text && *end == '\0' && isfinite(*amount) && *amount >= 0;
 }
+
+bool
+px_script_is_query(const char *sql)
+{
+    static const char *const openers[] = { "SELECT", "WITH", NULL };
+
+    return *px_script_skip_blanks(sql) == '(' || px_script_accept_any(&sql, openers);
+}
+
+const char *
+px_script_find(const char *sql, const char *const *keywords)
+{
+    PxScriptScan scan = { 0 };
+
+    for (; *sql != '\0'; sql = px_script_scan(&scan, sql)) {
+        if (scan.context == PX_IN_CODE && g_ascii_isalpha(*sql) &&
+            px_script_accept_any(&sql, keywords))
+            return sql;
+    }
+    return NULL;
+}

@@ -47,3 +47,9 @@ char *px_script_take_argument(const char **text);
 
 /* Whether `text` is all one finite number that is not negative. Takes NULL. */
 bool px_script_parse_amount(const char *text, double *amount);
+
+/* Whether the statement is a query. */
+bool px_script_is_query(const char *sql);
+
+/* Past the first of the keywords that stands outside quotes and comments, or NULL. */
+const char *px_script_find(const char *sql, const char *const *keywords);

@@ -1,0 +1,45 @@
+/*
+ * sweep.h - the choices of a `run`: lists of settings, whose every combination is a point.
+ *
+ * The command line, suites and the TUI all fill one by the same keys, which are the flags' names:
+ *   dop scale target max-servers pga memory-limit emulate    lists
+ *   set.NAME define.NAME bind.NAME                           lists
+ *   variant                                                  a list of names or patterns
+ *   repeat warmup timeout                                    one value
+ * Commas part a list, and "\," is a comma. One thread at a time.
+ */
+#pragma once
+
+#include "workloads/runner/point.h"
+
+#include <stdbool.h>
+
+#define PX_MOST_POINTS 10000
+
+typedef struct {
+    GPtrArray *lists; /* PxSetting: key to its list as written */
+    char **variants;  /* NULL for all */
+    int repeats;      /* these three are negative when they are not given */
+    int warmups;
+    double timeout;
+} PxSweep;
+
+PxSweep *px_sweep_new(void);
+void px_sweep_free(PxSweep *sweep);
+
+/* Checks the value, and replaces any earlier one. The error does not repeat the key. */
+bool px_sweep_set(PxSweep *sweep, const char *key, const char *value, GError **error);
+
+/* The same with one value, in which a comma is a comma. */
+bool px_sweep_set_one(PxSweep *sweep, const char *key, const char *value, GError **error);
+
+/* Takes every choice that `other` makes. */
+void px_sweep_override(PxSweep *sweep, const PxSweep *other);
+
+/* Chooses this point alone. */
+void px_sweep_choose(PxSweep *sweep, const PxPoint *point);
+
+/* An array of PxPoint that clears them, or NULL when there are more than PX_MOST_POINTS. */
+GArray *px_sweep_points(const PxSweep *sweep, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PxSweep, px_sweep_free)
