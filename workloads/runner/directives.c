@@ -292,16 +292,26 @@ static const struct {
     Directive *read;
     bool needs_variant;
 } directives[] = {
-    { "TITLE", read_title, false },         { "EXPLAIN", read_explain, false },
-    { "SET", read_set, false },             { "DEFINE", read_define, false },
-    { "COMPUTE", read_compute, false },     { "REPEAT", read_repeat, false },
-    { "WARMUP", read_warmup, false },       { "TIMEOUT", read_timeout, false },
-    { "TARGETS", read_targets, false },     { "ON", read_on, false },
-    { "VARIANT", read_variant, false },     { "SETUP", read_setup, false },
-    { "REFERENCE", read_reference, false }, { "EXPECT", read_expect, false },
-    { "BEFORE", read_before, true },        { "TIMED", read_timed, true },
-    { "AFTER", read_after, true },          { "CLIENTS", read_clients, true },
-    { "DURATION", read_duration, true },    { "FIXES", read_fixes, true },
+    { "TITLE", read_title, false },
+    { "EXPLAIN", read_explain, false },
+    { "SET", read_set, false },
+    { "DEFINE", read_define, false },
+    { "COMPUTE", read_compute, false },
+    { "REPEAT", read_repeat, false },
+    { "WARMUP", read_warmup, false },
+    { "TIMEOUT", read_timeout, false },
+    { "TARGETS", read_targets, false },
+    { "ON", read_on, false },
+    { "VARIANT", read_variant, false },
+    { "SETUP", read_setup, false },
+    { "REFERENCE", read_reference, false },
+    { "EXPECT", read_expect, false },
+    { "BEFORE", read_before, true },
+    { "TIMED", read_timed, true },
+    { "AFTER", read_after, true },
+    { "CLIENTS", read_clients, true },
+    { "DURATION", read_duration, true },
+    { "FIXES", read_fixes, true },
 };
 
 static bool

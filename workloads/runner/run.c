@@ -140,3 +140,24 @@ px_run_failed(const PxRun *run)
 {
     return run->status != PX_RUN_OK && run->status != PX_RUN_SKIPPED && !run->expected;
 }
+
+bool
+px_run_has_finding(const PxRun *run, const char *id)
+{
+    for (guint i = 0; i < run->findings->len; i++) {
+        if (g_str_equal(((const PxFinding *)run->findings->pdata[i])->id, id))
+            return true;
+    }
+    return false;
+}
+
+void
+px_group_result_add(PxClientGroupResult *sum, const PxClientGroupResult *part)
+{
+    sum->statements += part->statements;
+    sum->errors += part->errors;
+    sum->downgraded += part->downgraded;
+    sum->serial += part->serial;
+    sum->queued += part->queued;
+    sum->abandoned += part->abandoned;
+}

@@ -122,6 +122,11 @@ void px_run_describe_machine(PxRun *run);
 /* Whether the run should make the command exit with a failure. */
 bool px_run_failed(const PxRun *run);
 
+bool px_run_has_finding(const PxRun *run, const char *id);
+
+/* Adds the counts of statements. */
+void px_group_result_add(PxClientGroupResult *sum, const PxClientGroupResult *part);
+
 /* "ok", "wrong", "error", "timeout", "cancelled" or "skipped". */
 const char *px_run_status_name(PxRunStatus status);
 bool px_run_status_parse(const char *name, PxRunStatus *status);

@@ -142,7 +142,8 @@ set_list(PxSweep *sweep, const char *key, const char *list, GError **error)
     px_point_init(&point);
     for (char **value = values; *value != NULL; value++) {
         if (!apply(&point, key, *value, error) ||
-            (g_str_has_prefix(key, "set.") && !check_parameter(key + strlen("set."), *value, error)))
+            (g_str_has_prefix(key, "set.") &&
+             !check_parameter(key + strlen("set."), *value, error)))
             return false;
     }
     px_settings_put(sweep->lists, key, list);

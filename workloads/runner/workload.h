@@ -36,9 +36,9 @@ typedef struct {
     char *name;
     PxTerms terms;
     char *fixes;
-    guint stage;        /* the last of the workload's stages that has run before it */
-    GPtrArray *setup;   /* once, natively */
-    GPtrArray *before;  /* before each sample, untimed */
+    guint stage;       /* the last of the workload's stages that has run before it */
+    GPtrArray *setup;  /* once, natively */
+    GPtrArray *before; /* before each sample, untimed */
     GPtrArray *timed;
     GPtrArray *after;   /* after each sample, untimed */
     GPtrArray *clients; /* PxClientGroup, in place of `timed` */
@@ -54,10 +54,11 @@ typedef struct {
     char *text;
     bool plain; /* it declares no variants, so each statement worth timing is one */
     PxTerms terms;
-    GPtrArray *stages;     /* sections of set-up, each going on from the one before; at least one */
-    GPtrArray *variants;   /* PxVariant */
-    GPtrArray *steps;      /* owns the steps of every section */
-    GHashTable *spellings; /* step to PxSetting array: dialect to SQL, which is "" to leave it out */
+    GPtrArray *stages;   /* sections of set-up, each going on from the one before; at least one */
+    GPtrArray *variants; /* PxVariant */
+    GPtrArray *steps;    /* owns the steps of every section */
+    GHashTable
+        *spellings; /* step to PxSetting array: dialect to SQL, which is "" to leave it out */
 } PxWorkload;
 
 /* `source` names the text in errors. `path` may be NULL. Returns a reference, or NULL. */

@@ -48,8 +48,7 @@ static bool
 has_returned(const PxScriptCall *call)
 {
     int64_t deadline = px_clock_read(CLOCK_REALTIME) + (int64_t)(POLL_SECONDS * 1e9);
-    struct timespec time = { deadline / PX_NANOSECONDS_PER_SECOND,
-                             deadline % PX_NANOSECONDS_PER_SECOND };
+    struct timespec time = px_timespec(deadline);
 
     return pthread_timedjoin_np(call->thread, NULL, &time) == 0;
 }
@@ -239,6 +238,14 @@ px_interpreter_finish(PxInterpreter *interpreter)
     }
 }
 
+void
+px_interpreter_switch(PxInterpreter *interpreter, const char *name, const char *program)
+{
+    g_free(interpreter->session_name);
+    interpreter->session_name = g_strdup(name);
+    connect_current(interpreter, program);
+}
+
 bool
 px_script_session(PxInterpreter *interpreter, const char *arguments, GError **error)
 {
@@ -249,9 +256,7 @@ px_script_session(PxInterpreter *interpreter, const char *arguments, GError **er
     if (name == NULL || (named_program && program == NULL) ||
         *px_script_skip_blanks(arguments) != '\0')
         return px_fail_input(error, "write SESSION name [PROGRAM 'text']");
-    g_free(interpreter->session_name);
-    interpreter->session_name = g_steal_pointer(&name);
-    connect_current(interpreter, program);
+    px_interpreter_switch(interpreter, name, program);
     return true;
 }
 

@@ -26,11 +26,17 @@ px_deadline_after(double seconds)
     return px_clock_now() + (int64_t)(MIN(seconds, NEVER_SECONDS) * 1e9);
 }
 
+struct timespec
+px_timespec(int64_t nanoseconds)
+{
+    return (struct timespec){ nanoseconds / PX_NANOSECONDS_PER_SECOND,
+                              nanoseconds % PX_NANOSECONDS_PER_SECOND };
+}
+
 static void
 wait_until(PxControl *control, pthread_cond_t *condition, int64_t deadline)
 {
-    struct timespec time = { deadline / PX_NANOSECONDS_PER_SECOND,
-                             deadline % PX_NANOSECONDS_PER_SECOND };
+    struct timespec time = px_timespec(deadline);
 
     pthread_cond_timedwait(condition, &control->lock, &time);
 }

@@ -86,6 +86,9 @@ void px_interpreter_inherit(PxInterpreter *interpreter, const PxInterpreter *ori
 PxVariables *px_interpreter_variables(PxInterpreter *interpreter);
 const PxScriptDisplay *px_interpreter_display(const PxInterpreter *interpreter);
 
+/* As the SESSION command. `program` may be NULL. */
+void px_interpreter_switch(PxInterpreter *interpreter, const char *name, const char *program);
+
 /* The current session, connected if need be, with the script's binds; NULL while it is queued. */
 PxSession *px_interpreter_session(PxInterpreter *interpreter);
 const char *px_interpreter_session_name(const PxInterpreter *interpreter);

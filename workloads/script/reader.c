@@ -1,10 +1,9 @@
 #include "workloads/script/reader.h"
 
-#include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/input.h"
 #include "workloads/script/words.h"
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
@@ -431,40 +430,14 @@ px_script_split(const char *text, const char *source, bool directives, GError **
     return steps;
 }
 
-static bool
-read_bytes(const char *path, GString *bytes, GError **error)
-{
-    FILE *file = fopen(path, "rbe");
-    char block[65536];
-
-    if (file == NULL)
-        return px_fail_input(error, "%s: %s", path, g_strerror(errno));
-    for (size_t count;
-         bytes->len >> 20 < LARGEST_SCRIPT_MB && (count = fread(block, 1, sizeof block, file)) > 0;)
-        g_string_append_len(bytes, block, (gssize)count);
-
-    int failure = ferror(file) ? errno : 0;
-
-    fclose(file);
-    if (bytes->len >> 20 >= LARGEST_SCRIPT_MB)
-        return px_fail_input(error, "%s: a script must be under %d MB", path, LARGEST_SCRIPT_MB);
-    return failure == 0 || px_fail_input(error, "%s: %s", path, g_strerror(failure));
-}
-
 char *
 px_script_read_file(const char *path, GError **error)
 {
-    g_autoptr(GString) bytes = g_string_new(NULL);
+    g_autoptr(GString) bytes = px_input_read(path, LARGEST_SCRIPT_MB, error);
     const char *fault;
 
-    if (!read_bytes(path, bytes, error))
+    if (bytes == NULL)
         return NULL;
-    if (g_str_has_prefix(bytes->str, "\xFF\xFE") || g_str_has_prefix(bytes->str, "\xFE\xFF")) {
-        char *text = g_convert(bytes->str, (gssize)bytes->len, "UTF-8", "UTF-16", NULL, NULL, NULL);
-
-        if (text != NULL)
-            return text;
-    }
     if (g_utf8_validate_len(bytes->str, bytes->len, &fault)) {
         g_string_erase(bytes, 0, g_str_has_prefix(bytes->str, BYTE_ORDER_MARK) ? 3 : 0);
         return g_string_free(g_steal_pointer(&bytes), FALSE);

@@ -257,20 +257,10 @@ px_script_define(PxInterpreter *interpreter, const char *arguments, GError **err
         return true;
     }
 
-    g_autofree char *name = px_script_take_name(&arguments);
-
-    arguments = px_script_skip_blanks(arguments);
-    if (name != NULL && *arguments == '\0')
-        return show_definition(interpreter, name, error);
-    if (name == NULL || *arguments != '=')
-        return px_fail_input(error, "write DEFINE name = text");
-    arguments += 1 + strspn(arguments + 1, " \t\n");
-
-    bool quoted = *arguments == '\'' || *arguments == '"';
-    g_autofree char *value = quoted ? px_script_take_argument(&arguments) : g_strdup(arguments);
-
-    px_variables_define(interpreter->variables, name, value);
-    return true;
+    if (strchr(arguments, '=') == NULL)
+        return show_definition(interpreter, arguments, error);
+    return px_variables_assign(interpreter->variables, arguments) ||
+           px_fail_input(error, "write DEFINE name = text");
 }
 
 bool

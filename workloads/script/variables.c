@@ -60,6 +60,23 @@ px_variables_define(PxVariables *variables, const char *name, const char *value)
         g_hash_table_insert(variables->values, g_strdup(key), g_strdup(value));
 }
 
+bool
+px_variables_assign(PxVariables *variables, const char *text)
+{
+    g_autofree char *name = px_script_take_name(&text);
+
+    text = px_script_skip_blanks(text);
+    if (name == NULL || *text != '=')
+        return false;
+    text += 1 + strspn(text + 1, " \t\n");
+
+    bool quoted = *text == '\'' || *text == '"';
+    g_autofree char *value = quoted ? px_script_take_argument(&text) : g_strdup(text);
+
+    px_variables_define(variables, name, value);
+    return true;
+}
+
 void
 px_variables_pin(PxVariables *variables, const char *name, const char *value)
 {

@@ -26,6 +26,9 @@ void px_variables_inherit(PxVariables *variables, const PxVariables *origin);
 /* A NULL value undefines. */
 void px_variables_define(PxVariables *variables, const char *name, const char *value);
 
+/* Reads DEFINE's "name = text". False when the text has another form. */
+bool px_variables_assign(PxVariables *variables, const char *text);
+
 /* Defines a name so that scripts cannot change it. */
 void px_variables_pin(PxVariables *variables, const char *name, const char *value);
 const char *px_variables_get(const PxVariables *variables, const char *name);

@@ -20,6 +20,18 @@ px_answer_new(void)
     return answer;
 }
 
+PxAnswer *
+px_answer_copy(const PxAnswer *answer)
+{
+    PxAnswer *copy = px_answer_new();
+
+    copy->rows = answer->rows;
+    copy->read_limit = answer->read_limit;
+    copy->digest = answer->digest;
+    g_string_assign(copy->preview, answer->preview->str);
+    return copy;
+}
+
 void
 px_answer_free(PxAnswer *answer)
 {

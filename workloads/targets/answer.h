@@ -20,6 +20,7 @@ typedef struct {
 
 /* It reads every row until `read_limit` is lowered. */
 PxAnswer *px_answer_new(void);
+PxAnswer *px_answer_copy(const PxAnswer *answer);
 void px_answer_free(PxAnswer *answer);
 
 /* Forgets the rows, for the next query's. */

@@ -210,7 +210,7 @@ start(DuckDb *duck, const char *program, GError **error)
 {
     g_autofree char *path = g_find_program_in_path(program);
     g_autofree char *uuid = g_uuid_string_random();
-    char *arguments[] = { path,   "-batch", "-csv",       "-noheader", "-nullvalue", "",
+    char *arguments[] = { path,   "-batch",    "-csv",  "-noheader", "-nullvalue", "",
                           "-cmd", ".timer on", "-init", "/dev/null", NULL };
 
     if (path == NULL)
