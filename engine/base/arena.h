@@ -59,6 +59,12 @@ void px_list_add_all(PxArena *arena, PxList *list, const PxList *more);
 void px_list_remove(PxList *list, size_t index);
 bool px_list_contains(const PxList *list, const void *item);
 
+static inline void *
+px_list_last(const PxList *list)
+{
+    return list->items[list->count - 1];
+}
+
 /* PX_EACH (PxNode, child, &node->children) { ... }. Items must not be NULL. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): a type and a name cannot take parentheses */
 #define PX_EACH(Type, item, list)                                                   \

@@ -3,6 +3,7 @@
  */
 #pragma once
 
+#include <pthread.h>
 #include <stdint.h>
 #include <time.h>
 
@@ -40,4 +41,14 @@ px_clock_ticks(void)
 #else
     return px_clock_now();
 #endif
+}
+
+/* pthread_cond_wait() that also ends at a time of px_clock_now(). */
+static inline void
+px_clock_wait_until(pthread_cond_t *condition, pthread_mutex_t *lock, int64_t deadline)
+{
+    struct timespec time = { deadline / PX_NANOSECONDS_PER_SECOND,
+                             deadline % PX_NANOSECONDS_PER_SECOND };
+
+    pthread_cond_clockwait(condition, lock, CLOCK_MONOTONIC, &time);
 }

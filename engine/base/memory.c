@@ -14,7 +14,8 @@ typedef struct PxBlock {
     struct PxBlock *previous;
     PxAccount *account;
     size_t size;
-    char padding[32];
+    bool is_account;
+    char padding[31];
 } PxBlock;
 
 static _Atomic int64_t process_used;
@@ -128,6 +129,16 @@ px_account_init(PxAccount *account, PxAccount *parent)
     *account = (PxAccount){ .parent = parent, .lock = PTHREAD_MUTEX_INITIALIZER };
 }
 
+PxAccount *
+px_account_new(PxAccount *parent)
+{
+    PxAccount *account = px_allocate(parent, sizeof(PxAccount));
+
+    ((PxBlock *)account - 1)->is_account = true;
+    px_account_init(account, parent);
+    return account;
+}
+
 void
 px_account_clear(PxAccount *account)
 {
@@ -170,6 +181,8 @@ px_free(void *memory)
     if (memory == NULL)
         return;
     PxBlock *block = (PxBlock *)memory - 1;
+    if (block->is_account)
+        px_account_clear(memory);
     if (block->account != NULL)
         unlink_block(block);
     charge(block->account, -(int64_t)block->size);

@@ -31,7 +31,10 @@ typedef struct PxAccount {
 
 void px_account_init(PxAccount *account, PxAccount *parent);
 
-/* Frees the account's own blocks, not its children's. The account stays usable. */
+/* An account that is itself a block of `parent`: px_free() clears and frees it. */
+PxAccount *px_account_new(PxAccount *parent);
+
+/* Frees the account's blocks. The account stays usable. */
 void px_account_clear(PxAccount *account);
 
 /* The bytes are not zeroed. They are aligned for any type. */

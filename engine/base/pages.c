@@ -15,7 +15,8 @@
 
 #define HUGE_PAGE ((size_t)2 << 20)
 #define SLAB_HEADER ((size_t)64)
-#define LARGEST_MEDIUM ((size_t)896 << 10)
+#define HEADROOM ((size_t)128)
+#define LARGEST_MEDIUM (((size_t)896 << 10) + HEADROOM)
 #define CLASS_COUNT 96
 
 /* Sanitizers watch malloc's blocks only. */
@@ -127,14 +128,15 @@ give_run(void *block, size_t size)
         join_with_next(before);
 }
 
-/* Four classes per doubling. Rounds *size up to its class. */
+/* Four classes per doubling, each with room for headers on top. Rounds *size up to its class. */
 static size_t
 size_class(size_t *size)
 {
-    unsigned shift = g_bit_storage(*size - 1) - 3;
-    size_t steps = ((*size - 1) >> shift) + 1;
+    size_t last_byte = *size - HEADROOM - 1;
+    unsigned shift = g_bit_storage(last_byte) - 3;
+    size_t steps = (last_byte >> shift) + 1;
 
-    *size = steps << shift;
+    *size = (steps << shift) + HEADROOM;
     return (size_t)shift * 4 + steps - 5;
 }
 

@@ -85,6 +85,12 @@ reserve(PxColumn *column, size_t rows)
     return true;
 }
 
+bool
+px_column_reserve(PxColumn *column, size_t rows)
+{
+    return reserve(column, rows);
+}
+
 void
 px_column_reset(PxColumn *column, PxForm form)
 {

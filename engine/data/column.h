@@ -53,6 +53,9 @@ PxVector *px_column_repeat(PxColumn *column, PxTypeKind kind, const PxValue *val
 /* Makes the column empty, ready for appends of the form's family. */
 void px_column_reset(PxColumn *column, PxForm form);
 
+/* Makes room for `rows` rows in all, so that appends need not move the storage. */
+bool px_column_reserve(PxColumn *column, size_t rows);
+
 /* Appends source[rows[i]], or the first `count` when `rows` is NULL. Transient text is copied. */
 bool px_column_append(PxColumn *column, const PxVector *source, const PxRow *rows, size_t count);
 

@@ -1,0 +1,119 @@
+#include "data/hash.h"
+
+#include <math.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#define SEED UINT64_C(0x2545f4914f6cdd1d)
+#define NULL_WORD UINT64_C(0x6a09e667f3bcc909)
+
+static uint64_t
+fraction_word(PxInt128 coefficient, int exponent)
+{
+    uint64_t high = (uint64_t)(coefficient >> 64) + ((uint64_t)exponent << 48);
+
+    return px_hash_mix(high) ^ (uint64_t)coefficient;
+}
+
+static uint64_t
+scaled_word(int64_t value, int scale)
+{
+    while (scale > 0 && value % 10 == 0) {
+        value /= 10;
+        scale--;
+    }
+    return scale == 0 ? (uint64_t)value : fraction_word(value, -scale);
+}
+
+static uint64_t
+decimal_word(PxNumber number)
+{
+    int64_t whole;
+
+    number = px_number_normalize(number);
+    if (number.exponent >= 0 && px_number_to_scaled(number, 0, &whole))
+        return (uint64_t)whole;
+    return fraction_word(number.coefficient, number.exponent);
+}
+
+static uint64_t
+double_word(double real)
+{
+    uint64_t word;
+
+    /* Adding zero turns -0 into 0. */
+    real = isnan(real) ? (double)NAN : real + 0.0;
+    memcpy(&word, &real, sizeof(word));
+    return word;
+}
+
+/* Right for inline text. Returns whether any text was longer. */
+PX_KERNEL static bool
+short_text_words(const PxText *restrict texts, size_t count, uint64_t *restrict words)
+{
+    uint64_t longer = 0;
+
+    for (size_t i = 0; i < count; i++) {
+        words[i] = px_hash_mix(texts[i].head) ^ texts[i].tail;
+        longer |= (texts[i].head & UINT32_MAX) > PX_TEXT_INLINE;
+    }
+    return longer != 0;
+}
+
+static void
+text_words(const PxText *texts, size_t count, uint64_t *words)
+{
+    if (!short_text_words(texts, count, words))
+        return;
+    for (size_t i = 0; i < count; i++) {
+        if (i + 16 < count && texts[i + 16].length > PX_TEXT_INLINE)
+            __builtin_prefetch(texts[i + 16].pointer);
+        if (texts[i].length > PX_TEXT_INLINE)
+            words[i] = XXH3_64bits(texts[i].pointer, texts[i].length);
+    }
+}
+
+/* One word per value, equal for equal values. Whole numbers stand for themselves. */
+static const uint64_t *
+value_words(const PxVector *vector, size_t count, uint64_t *words)
+{
+    if (px_hash_is_exact(vector, 1))
+        return (const uint64_t *)vector->integers;
+    if (vector->form == PX_FORM_TEXT) {
+        text_words(vector->texts, count, words);
+    } else if (vector->form == PX_FORM_INTEGER) {
+        for (size_t i = 0; i < count; i++)
+            words[i] = scaled_word(vector->integers[i], vector->scale);
+    } else if (vector->form == PX_FORM_DECIMAL) {
+        for (size_t i = 0; i < count; i++)
+            words[i] = decimal_word(vector->decimals[i]);
+    } else {
+        for (size_t i = 0; i < count; i++)
+            words[i] = double_word(vector->doubles[i]);
+    }
+    if (vector->nulls != NULL) {
+        for (size_t i = 0; i < count; i++)
+            words[i] = vector->nulls[i] ? NULL_WORD : words[i];
+    }
+    return words;
+}
+
+PX_KERNEL static void
+mix_words(const uint64_t *restrict words, size_t count, bool first, uint64_t *restrict hashes)
+{
+    for (size_t i = 0; i < count; i++)
+        hashes[i] = px_hash_mix((first ? SEED : hashes[i]) + words[i]);
+}
+
+void
+px_hash_rows(const PxVector *keys, size_t width, size_t count, uint64_t *hashes)
+{
+    uint64_t words[PX_BATCH_ROWS];
+
+    g_assert(count <= PX_BATCH_ROWS);
+    if (width == 0)
+        memset(hashes, 0, count * sizeof(uint64_t));
+    for (size_t key = 0; key < width; key++)
+        mix_words(value_words(&keys[key], count, words), count, key == 0, hashes);
+}

@@ -1,0 +1,39 @@
+/*
+ * hash.h - 64-bit hashes of keys. Any thread may call.
+ *
+ * A hash depends on the values alone, never on their form, scale or dictionary. All its bits are
+ * well mixed: partitions take the highest, and hash tables the lowest.
+ */
+#pragma once
+
+#include "data/vector.h"
+
+/* One-to-one on 64-bit words. */
+static inline uint64_t
+px_hash_mix(uint64_t word)
+{
+    word = (word ^ (word >> 32)) * UINT64_C(0xd6e8feb86659fd93);
+    word = (word ^ (word >> 32)) * UINT64_C(0xd6e8feb86659fd93);
+    return word ^ (word >> 32);
+}
+
+/* Hashes each row of `width` key columns. With no column, every row gets the same hash. */
+void px_hash_rows(const PxVector *keys, size_t width, size_t count, uint64_t *hashes);
+
+/* Among keys for which this holds, equal hashes mean equal keys. */
+static inline bool
+px_hash_is_exact(const PxVector *keys, size_t width)
+{
+    return width == 0 || (width == 1 && keys->form == PX_FORM_INTEGER && keys->scale == 0 &&
+                          keys->nulls == NULL);
+}
+
+/*
+ * Which of `count` servers or table partitions a hash belongs to. It is mixed again so that the
+ * rows of one server still spread over all of that server's hash table.
+ */
+static inline uint32_t
+px_hash_route(uint64_t hash, size_t count)
+{
+    return (uint32_t)((((hash * UINT64_C(0x9e3779b97f4a7c15)) >> 32) * count) >> 32);
+}

@@ -1,0 +1,288 @@
+/*
+ * Each value yields a series of 64-bit digits whose order is the value's. Rows are radix-sorted
+ * on one digit, and each run of ties then on the next digit or the next key. Most rows are
+ * settled by their first digit, so the columns are rarely read twice.
+ */
+#include "data/sort.h"
+
+#include <math.h>
+
+#include "data/compare.h"
+
+#define INSERTION_LIMIT 24
+#define MOST_RADIX_BITS 11
+#define TEXT_DIGIT_BYTES 7
+#define SIGN_BIT (UINT64_C(1) << 63)
+
+typedef struct __attribute__((packed, aligned(4))) {
+    uint64_t digit;
+    PxRow row;
+} Entry;
+
+typedef struct {
+    const PxVector *keys;
+    const PxDirection *directions;
+    size_t width;
+    const PxStop *stop;
+    Entry *entries;
+    Entry *spare; /* as many again */
+} Sorter;
+
+static void
+insertion_sort(Entry *entries, size_t count)
+{
+    for (size_t i = 1; i < count; i++) {
+        Entry entry = entries[i];
+        size_t place = i;
+
+        for (; place > 0 && entries[place - 1].digit > entry.digit; place--)
+            entries[place] = entries[place - 1];
+        entries[place] = entry;
+    }
+}
+
+/* Deals the entries into buckets in `target`, and turns each bucket's size into its end. */
+static bool
+deal(const Entry *entries, Entry *target, size_t count, uint64_t lowest, unsigned shift,
+     uint32_t *ends, size_t bucket_count, const PxStop *stop)
+{
+    uint32_t start = 0;
+
+    memset(ends, 0, bucket_count * sizeof(uint32_t));
+    for (size_t i = 0; i < count; i++)
+        ends[(entries[i].digit - lowest) >> shift]++;
+    for (size_t bucket = 0; bucket < bucket_count; bucket++) {
+        uint32_t size = ends[bucket];
+
+        ends[bucket] = start;
+        start += size;
+    }
+    for (size_t first = 0; first < count; first += PX_STOP_STRIDE) {
+        size_t end = MIN(count, first + PX_STOP_STRIDE);
+
+        if (px_stopped(stop))
+            return false;
+        for (size_t i = first; i < end; i++)
+            target[ends[(entries[i].digit - lowest) >> shift]++] = entries[i];
+    }
+    return true;
+}
+
+/* Sorts `entries`, leaving the result in `spare` if asked, else where it was. */
+static void
+radix_sort(Entry *entries, Entry *spare, size_t count, bool into_spare, const PxStop *stop)
+{
+    uint64_t lowest = UINT64_MAX;
+    uint64_t highest = 0;
+    bool in_order = true;
+
+    for (size_t i = 0; i < count; i++) {
+        in_order &= entries[i].digit >= highest;
+        lowest = MIN(lowest, entries[i].digit);
+        highest = MAX(highest, entries[i].digit);
+    }
+    if (in_order || count <= INSERTION_LIMIT) {
+        if (!in_order)
+            insertion_sort(entries, count);
+        if (into_spare)
+            memcpy(spare, entries, count * sizeof(Entry));
+        return;
+    }
+
+    uint32_t ends[1 << MOST_RADIX_BITS];
+    unsigned bits = MIN(g_bit_storage(count), MOST_RADIX_BITS);
+    unsigned shift = MAX(g_bit_storage(highest - lowest), bits) - bits;
+    size_t bucket_count = ((highest - lowest) >> shift) + 1;
+    if (!deal(entries, spare, count, lowest, shift, ends, bucket_count, stop))
+        return;
+
+    /* Small buckets are left to one insertion sort of each stretch between large ones. */
+    size_t stretch = 0;
+    for (size_t bucket = 0, start = 0; bucket <= bucket_count; bucket++) {
+        size_t end = bucket < bucket_count ? ends[bucket] : count;
+
+        if (end - start > INSERTION_LIMIT || bucket == bucket_count) {
+            insertion_sort(spare + stretch, start - stretch);
+            if (!into_spare)
+                memcpy(entries + stretch, spare + stretch, (start - stretch) * sizeof(Entry));
+            radix_sort(spare + start, entries + start, end - start, !into_spare, stop);
+            stretch = end;
+        }
+        start = end;
+    }
+}
+
+/* Seven bytes, then how many were left: 8 says that the text goes on. */
+static uint64_t
+text_digit(const PxText *text, size_t depth)
+{
+    size_t offset = depth * TEXT_DIGIT_BYTES;
+    size_t left = text->length - offset;
+    uint64_t bytes = 0;
+
+    if (left >= sizeof(bytes) || (offset == 0 && text->length <= PX_TEXT_INLINE))
+        memcpy(&bytes, px_text_bytes(text) + offset, sizeof(bytes));
+    else
+        memcpy(&bytes, px_text_bytes(text) + offset, left);
+    return (__builtin_bswap64(bytes) & ~UINT64_C(0xff)) | MIN(left, TEXT_DIGIT_BYTES + 1);
+}
+
+static uint64_t
+double_digit(double real)
+{
+    uint64_t bits;
+
+    if (isnan(real))
+        return UINT64_MAX;
+    real += 0.0;
+    memcpy(&bits, &real, sizeof(bits));
+    return bits & SIGN_BIT ? ~bits : bits | SIGN_BIT;
+}
+
+/* Three digits: the magnitude with the leading figures, then the figures in two halves. */
+static uint64_t
+decimal_digit(PxNumber number, size_t depth)
+{
+    const PxUint128 full = (PxUint128)px_powers_of_ten[18] * (uint64_t)px_powers_of_ten[18] * 10;
+    bool negative = number.coefficient < 0;
+    PxUint128 figures = negative ? -(PxUint128)number.coefficient : (PxUint128)number.coefficient;
+    int exponent = number.exponent;
+
+    if (figures == 0)
+        return SIGN_BIT;
+    for (int step = 16; step > 0; step /= 2) {
+        uint64_t factor = (uint64_t)px_powers_of_ten[step];
+
+        for (; figures < full * 10 / factor; exponent -= step)
+            figures *= factor;
+    }
+    uint64_t digit = depth == 1 ? (uint64_t)(figures >> 64) : (uint64_t)figures;
+    if (depth == 0)
+        digit = SIGN_BIT | (uint64_t)(exponent + 512) << 52 | (uint64_t)(figures >> 76);
+    return negative ? ~digit : digit;
+}
+
+static void
+load_digits(const PxVector *key, bool descending, size_t depth, Entry *entries, size_t count)
+{
+    uint64_t invert = descending ? UINT64_MAX : 0;
+
+    for (size_t i = 0; i < count; i++) {
+        PxRow row = entries[i].row;
+        uint64_t digit;
+
+        if (key->form == PX_FORM_INTEGER)
+            digit = (uint64_t)key->integers[row] ^ SIGN_BIT;
+        else if (key->form == PX_FORM_TEXT)
+            digit = text_digit(&key->texts[row], depth);
+        else if (key->form == PX_FORM_DOUBLE)
+            digit = double_digit(key->doubles[row]);
+        else
+            digit = decimal_digit(key->decimals[row], depth);
+        entries[i].digit = digit ^ invert;
+    }
+}
+
+static bool
+has_more_digits(const PxVector *key, size_t depth, PxRow row)
+{
+    if (key->form == PX_FORM_TEXT)
+        return key->texts[row].length > (depth + 1) * TEXT_DIGIT_BYTES;
+    return key->form == PX_FORM_DECIMAL && depth < 2;
+}
+
+static void sort_by_key(const Sorter *sorter, Entry *entries, size_t count, size_t key);
+
+static void
+sort_entries(const Sorter *sorter, Entry *entries, size_t count)
+{
+    radix_sort(entries, sorter->spare + (entries - sorter->entries), count, false, sorter->stop);
+}
+
+static void
+sort_by_digit(const Sorter *sorter, Entry *entries, size_t count, size_t key, size_t depth)
+{
+    const PxVector *vector = &sorter->keys[key];
+    bool descending = sorter->directions != NULL && sorter->directions[key].descending;
+    bool single_digit = vector->form == PX_FORM_INTEGER || vector->form == PX_FORM_DOUBLE;
+
+    for (size_t first = 0; first < count && !px_stopped(sorter->stop); first += PX_STOP_STRIDE)
+        load_digits(vector, descending, depth, entries + first, MIN(count - first, PX_STOP_STRIDE));
+    if (!px_stopped(sorter->stop))
+        sort_entries(sorter, entries, count);
+    if (single_digit && key + 1 == sorter->width)
+        return;
+    for (size_t start = 0, end; start < count && !px_stopped(sorter->stop); start = end) {
+        for (end = start + 1; end < count && entries[end].digit == entries[start].digit;)
+            end++;
+        if (end - start == 1)
+            continue;
+        if (has_more_digits(vector, depth, entries[start].row))
+            sort_by_digit(sorter, entries + start, end - start, key, depth + 1);
+        else
+            sort_by_key(sorter, entries + start, end - start, key + 1);
+    }
+}
+
+static void
+sort_by_key(const Sorter *sorter, Entry *entries, size_t count, size_t key)
+{
+    if (key == sorter->width || count < 2)
+        return;
+    const uint8_t *nulls = sorter->keys[key].nulls;
+    if (nulls == NULL) {
+        sort_by_digit(sorter, entries, count, key, 0);
+        return;
+    }
+
+    bool nulls_first = sorter->directions != NULL && sorter->directions[key].nulls_first;
+    size_t null_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        null_count += nulls[entries[i].row];
+        entries[i].digit = nulls[entries[i].row] != nulls_first;
+    }
+    sort_entries(sorter, entries, count);
+    sort_by_key(sorter, entries + (nulls_first ? 0 : count - null_count), null_count, key + 1);
+    sort_by_digit(sorter, entries + (nulls_first ? null_count : 0), count - null_count, key, 0);
+}
+
+PxRow *
+px_sort_rows(PxAccount *account, const PxVector *keys, const PxDirection *directions, size_t width,
+             size_t count, const PxStop *stop)
+{
+    Sorter sorter = { keys, directions, width, stop, NULL, NULL };
+    PxRow *order = NULL;
+
+    sorter.entries = px_try_allocate(account, count * sizeof(Entry));
+    sorter.spare = px_try_allocate(account, count * sizeof(Entry));
+    if (sorter.entries != NULL && sorter.spare != NULL) {
+        for (size_t i = 0; i < count && !px_stopped(stop); i++)
+            sorter.entries[i].row = (PxRow)i;
+        if (!px_stopped(stop))
+            sort_by_key(&sorter, sorter.entries, count, 0);
+    }
+    px_free(sorter.spare);
+    if (sorter.entries != NULL && sorter.spare != NULL && !px_stopped(stop))
+        order = px_try_allocate(account, count * sizeof(PxRow));
+    for (size_t i = 0; order != NULL && i < count; i++)
+        order[i] = sorter.entries[i].row;
+    px_free(sorter.entries);
+    return order;
+}
+
+int
+px_sort_compare(const PxVector *left, size_t left_row, const PxVector *right, size_t right_row,
+                const PxDirection *directions, size_t width)
+{
+    for (size_t key = 0; key < width; key++) {
+        int nulls = px_vector_is_null(&left[key], left_row) -
+                    px_vector_is_null(&right[key], right_row);
+        int order = px_compare_keys(&left[key], left_row, &right[key], right_row, 1);
+
+        if (nulls != 0)
+            return directions[key].nulls_first ? -nulls : nulls;
+        if (order != 0)
+            return directions[key].descending ? -order : order;
+    }
+    return 0;
+}
