@@ -411,12 +411,17 @@ px_column_scatter(PxColumn *column, const PxRow *targets, const PxVector *source
         return false;
     if (source->nulls != NULL)
         px_column_nulls(column);
-    if (vector->form == PX_FORM_INTEGER && source->form == PX_FORM_INTEGER &&
-        vector->scale == source->scale && vector->nulls == NULL) {
-        scatter_sized(vector->data, source->data, targets, count, sizeof(int64_t));
+    if (vector->form != source->form || vector->scale != source->scale ||
+        vector->form == PX_FORM_DECIMAL || (source->transient && source->form == PX_FORM_TEXT)) {
+        for (size_t i = 0; i < count; i++)
+            write_rows(column, targets[i], source, &(PxRow){ (PxRow)i }, 1);
         return true;
     }
-    for (size_t i = 0; i < count; i++)
-        write_rows(column, targets[i], source, &(PxRow){ (PxRow)i }, 1);
+    if (vector->form == PX_FORM_TEXT)
+        scatter_sized(vector->data, source->data, targets, count, sizeof(PxText));
+    else
+        scatter_sized(vector->data, source->data, targets, count, sizeof(int64_t));
+    for (size_t i = 0; vector->nulls != NULL && i < count; i++)
+        vector->nulls[targets[i]] = px_vector_is_null(source, i);
     return true;
 }

@@ -8,12 +8,7 @@ px_compare_mixed(const PxVector *left, size_t left_row, const PxVector *right, s
     if (left->form != PX_FORM_DOUBLE)
         return px_number_compare(px_vector_number(left, left_row),
                                  px_vector_number(right, right_row));
-
-    double first = left->doubles[left_row];
-    double second = right->doubles[right_row];
-    if (isnan(first) || isnan(second))
-        return (isnan(first) != 0) - (isnan(second) != 0);
-    return (first > second) - (first < second);
+    return px_double_compare(left->doubles[left_row], right->doubles[right_row]);
 }
 
 int

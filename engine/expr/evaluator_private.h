@@ -1,0 +1,47 @@
+/*
+ * evaluator_private.h - what evaluator.c (values) and select.c (conditions) share.
+ */
+#pragma once
+
+#include "data/key_table.h"
+#include "data/selection.h"
+#include "expr/evaluator.h"
+
+typedef const PxVector *(*PxEvaluateStep)(PxEvaluator *evaluator, const PxBatch *batch,
+                                          const PxRow *rows, size_t count);
+typedef size_t (*PxSelectStep)(PxEvaluator *evaluator, const PxBatch *batch, const PxRow *rows,
+                               size_t count, PxRow *selected);
+
+struct PxEvaluator {
+    PxEvaluateStep evaluate;
+    PxSelectStep select;
+    const PxExpression *expression;
+    PxContext *context;
+    PxArena *arena;
+    PxEvaluator **operands;
+    const PxVector **arguments; /* the operands' latest values */
+    PxColumn result;
+    PxRow *selections; /* scratch, made on first use */
+    union {
+        size_t position;          /* VARIABLE */
+        PxCall call;              /* CALL */
+        PxEvaluator *let;         /* SUBJECT */
+        const PxVector *subject;  /* LET: by row of the batch */
+        PxSubqueryRunner *runner; /* SCALAR, EXISTS */
+        PxKeyTable *members;      /* IN */
+        PxColumn *pieces;         /* CASE, COALESCE */
+    };
+};
+
+/* One of three scratch selections. They are off the stack because expressions nest deeply. */
+PxRow *px_evaluator_selection(PxEvaluator *evaluator, size_t index);
+
+/* Fills `arguments` from the first `operand_count` operands. */
+bool px_evaluate_operands(PxEvaluator *evaluator, size_t operand_count, const PxBatch *batch,
+                          const PxRow *rows, size_t count);
+
+/* Computes a LET's subject. */
+bool px_evaluate_subject(PxEvaluator *let, const PxBatch *batch, const PxRow *rows, size_t count);
+
+/* Sets `select`, and whatever it needs, on an evaluator whose operands are made. */
+void px_prepare_condition(PxEvaluator *evaluator);
