@@ -36,7 +36,7 @@ void px_object_unref(void *object);
 typedef struct {
     PxObject object;
     char *query;    /* its text */
-    char **columns; /* NULL-terminated, or NULL to use the query's names */
+    char **columns; /* NULL-terminated */
 } PxView;
 
 /* Copies its arguments. */

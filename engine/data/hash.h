@@ -24,8 +24,8 @@ void px_hash_rows(const PxVector *keys, size_t width, size_t count, uint64_t *ha
 static inline bool
 px_hash_is_exact(const PxVector *keys, size_t width)
 {
-    return width == 0 || (width == 1 && keys->form == PX_FORM_INTEGER && keys->scale == 0 &&
-                          keys->nulls == NULL);
+    return width == 0 ||
+           (width == 1 && keys->form == PX_FORM_INTEGER && keys->scale == 0 && keys->nulls == NULL);
 }
 
 /*

@@ -147,7 +147,8 @@ fill_run(const PxIndex *index, const PxTable *table, PxIndexRun *run, PxArena *w
     run->keys = PX_NEW_ARRAY(&run->arena, PxVector, index->width + 1);
     for (size_t key = 0; key < index->width; key++)
         run->keys[key] = unsorted[key].vector;
-    PxRow *order = px_sort_rows(work->account, run->keys, NULL, index->width, run->source_rows, stop);
+    PxRow *order =
+        px_sort_rows(work->account, run->keys, NULL, index->width, run->source_rows, stop);
     if (order == NULL)
         return false;
 

@@ -115,7 +115,8 @@ add_codes(const PxVector *key, Range range, size_t count, uint32_t *restrict cod
     uint32_t size = (uint32_t)range.size;
 
     for (size_t i = 0; i < count; i++) {
-        uint32_t code = range.dictionary != NULL ? entries[i] : (uint32_t)(integers[i] - range.lowest);
+        uint32_t code =
+            range.dictionary != NULL ? entries[i] : (uint32_t)(integers[i] - range.lowest);
 
         codes[i] = codes[i] * size + (nulls != NULL && nulls[i] ? size - 1 : code);
     }

@@ -81,7 +81,8 @@ make_room(PxKeyTable *table, size_t count)
 
     if (capacity <= table->capacity)
         return true;
-    Slot *slots = count < PX_NO_KEY ? px_try_allocate(table->account, capacity * sizeof(Slot)) : NULL;
+    Slot *slots =
+        count < PX_NO_KEY ? px_try_allocate(table->account, capacity * sizeof(Slot)) : NULL;
     if (slots == NULL)
         return false;
     memset(slots, 0xff, capacity * sizeof(Slot));

@@ -38,7 +38,8 @@ px_segment_join(PxSegment *const *segments, size_t count)
 
     for (size_t column = 0; column < width; column++) {
         for (size_t i = 0; fits && i < count; i++)
-            fits = px_strip_append_to(segments[i]->strips[column], &columns[column], &columns[width]);
+            fits =
+                px_strip_append_to(segments[i]->strips[column], &columns[column], &columns[width]);
     }
     PxSegment *joined = fits ? px_segment_pack(columns, width, segments[0]->partition) : NULL;
     px_free(arena.account);

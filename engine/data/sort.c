@@ -275,8 +275,8 @@ px_sort_compare(const PxVector *left, size_t left_row, const PxVector *right, si
                 const PxDirection *directions, size_t width)
 {
     for (size_t key = 0; key < width; key++) {
-        int nulls = px_vector_is_null(&left[key], left_row) -
-                    px_vector_is_null(&right[key], right_row);
+        int nulls =
+            px_vector_is_null(&left[key], left_row) - px_vector_is_null(&right[key], right_row);
         int order = px_compare_keys(&left[key], left_row, &right[key], right_row, 1);
 
         if (nulls != 0)

@@ -180,11 +180,13 @@ pack(const PxStrip *header, const PxVector *values, const Encoder *encoder)
 {
     const PxText *texts = encoder != NULL ? encoder->texts : values->texts;
     size_t text_count = encoder != NULL ? encoder->count : header->count;
-    size_t data_offset = aligned(sizeof(PxStrip)) + (header->null_count > 0 ? aligned(header->count) : 0);
-    size_t text_offset = data_offset + (encoder != NULL ? aligned(header->count * header->width) : 0);
-    size_t size = header->form == PX_FORM_TEXT
-                      ? text_offset + text_count * sizeof(PxText) + long_text_bytes(texts, text_count)
-                      : data_offset + header->count * header->width;
+    size_t data_offset =
+        aligned(sizeof(PxStrip)) + (header->null_count > 0 ? aligned(header->count) : 0);
+    size_t text_offset =
+        data_offset + (encoder != NULL ? aligned(header->count * header->width) : 0);
+    size_t size = header->form == PX_FORM_TEXT ? text_offset + text_count * sizeof(PxText) +
+                                                     long_text_bytes(texts, text_count)
+                                               : data_offset + header->count * header->width;
     char *block = px_try_allocate(NULL, size);
 
     if (block == NULL)
@@ -221,7 +223,9 @@ new_encoder(const PxVector *values, size_t count)
 PxStrip *
 px_strip_new(const PxVector *values, size_t count)
 {
-    PxStrip header = { .references = 1, .form = values->form, .scale = values->scale, .count = count };
+    PxStrip header = {
+        .references = 1, .form = values->form, .scale = values->scale, .count = count
+    };
     Encoder *encoder = new_encoder(values, count);
 
     for (size_t i = 0; values->nulls != NULL && i < count; i++)

@@ -119,13 +119,16 @@ widen_range(PxColumnStatistics *statistics, const PxStrip *strip)
 PxColumnStatistics
 px_table_statistics(const PxTable *table, size_t column)
 {
-    PxColumnStatistics statistics = { .has_range = true, .lowest = G_MAXDOUBLE, .highest = -G_MAXDOUBLE };
+    PxColumnStatistics statistics = { .has_range = true,
+                                      .lowest = G_MAXDOUBLE,
+                                      .highest = -G_MAXDOUBLE };
     uint8_t sketch[PX_SKETCH_SIZE] = { 0 };
     double rows = (double)MAX(table->row_count, 1);
 
     for (size_t i = 0; i < table->segment_count; i++) {
         const PxStrip *strip = table->segments[i]->strips[column];
-        size_t bytes = strip->form == PX_FORM_TEXT ? strip->text_bytes : strip->count * strip->width;
+        size_t bytes =
+            strip->form == PX_FORM_TEXT ? strip->text_bytes : strip->count * strip->width;
 
         px_sketch_merge(sketch, strip->sketch);
         widen_range(&statistics, strip);
@@ -149,8 +152,8 @@ px_table_fetch(const PxTable *table, size_t column, const PxRowId *ids, size_t c
     for (size_t first = 0, length; first < count; first += length) {
         size_t segment = px_row_id_segment(ids[first]);
 
-        for (length = 0; first + length < count && px_row_id_segment(ids[first + length]) == segment;
-             length++)
+        for (length = 0;
+             first + length < count && px_row_id_segment(ids[first + length]) == segment; length++)
             rows[length] = px_row_id_row(ids[first + length]);
         PxVector values =
             px_strip_read(table->segments[segment]->strips[column], 0, rows, length, scratch);

@@ -35,8 +35,8 @@ evaluate_literal(PxEvaluator *evaluator, const PxBatch *batch, const PxRow *rows
     (void)batch;
     (void)rows;
     if (count > evaluator->result.count)
-        px_column_repeat(&evaluator->result, literal->type.kind, &literal->value, count)->transient =
-            false;
+        px_column_repeat(&evaluator->result, literal->type.kind, &literal->value, count)
+            ->transient = false;
     return &evaluator->result.vector;
 }
 

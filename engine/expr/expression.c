@@ -109,13 +109,17 @@ px_as_integer(const PxExpression *expression, int64_t *value)
 }
 
 static bool
-is_volatile_here(const PxExpression *expression)
+is_random_here(const PxExpression *expression)
 {
     if (expression->kind == PX_EXPRESSION_CALL)
         return px_function_is_volatile(expression->function);
-    if (px_is_subquery(expression))
-        return expression->subquery->is_volatile;
-    return expression->kind == PX_EXPRESSION_SERIAL;
+    return px_is_subquery(expression) && expression->subquery->is_volatile;
+}
+
+static bool
+is_volatile_here(const PxExpression *expression)
+{
+    return expression->kind == PX_EXPRESSION_SERIAL || is_random_here(expression);
 }
 
 static bool
@@ -173,6 +177,12 @@ px_expression_is_volatile(const PxExpression *expression)
 }
 
 bool
+px_expression_is_random(const PxExpression *expression)
+{
+    return px_expression_any(expression, is_random_here);
+}
+
+bool
 px_expression_has_subquery(const PxExpression *expression)
 {
     return px_expression_any(expression, px_is_subquery);
@@ -207,6 +217,39 @@ px_expression_not_null(const PxExpression *expression)
         return not_null > 0;
     return not_null == expression->operands.count &&
            px_function_keeps_not_null(expression->function);
+}
+
+static bool
+follows_null(const PxExpression *expression, const PxVariableSet *set)
+{
+    if (expression->kind == PX_EXPRESSION_VARIABLE)
+        return px_set_has(set, expression->variable);
+    if (expression->kind != PX_EXPRESSION_CALL || !px_function_is_strict(expression->function))
+        return false;
+    PX_EACH (PxExpression, operand, &expression->operands) {
+        if (follows_null(operand, set))
+            return true;
+    }
+    return false;
+}
+
+bool
+px_condition_rejects_null(const PxExpression *condition, const PxVariableSet *set)
+{
+    size_t rejecting = 0;
+
+    if (condition->kind == PX_CONDITION_COMPARE)
+        return follows_null(px_operand(condition, 0), set) ||
+               follows_null(px_operand(condition, 1), set);
+    if (condition->kind == PX_CONDITION_IN ||
+        (condition->kind == PX_CONDITION_IS_NULL && condition->negated))
+        return follows_null(px_operand(condition, 0), set);
+    if (condition->kind != PX_CONDITION_AND && condition->kind != PX_CONDITION_OR)
+        return false;
+    PX_EACH (PxExpression, operand, &condition->operands)
+        rejecting += px_condition_rejects_null(operand, set);
+    return condition->kind == PX_CONDITION_AND ? rejecting > 0
+                                               : rejecting == condition->operands.count;
 }
 
 void

@@ -113,9 +113,13 @@ bool px_expression_equal(const PxExpression *left, const PxExpression *right);
 /* Whether `test` holds for the expression or any below it. Subqueries' plans are not entered. */
 bool px_expression_any(const PxExpression *expression, bool (*test)(const PxExpression *));
 bool px_expression_is_volatile(const PxExpression *expression);
+bool px_expression_is_random(const PxExpression *expression); /* volatile, other than by SERIAL */
 bool px_expression_has_subquery(const PxExpression *expression);
 bool px_expression_has_parameter(const PxExpression *expression);
 bool px_expression_not_null(const PxExpression *expression);
+
+/* Whether a condition cannot be true when all the variables of the set are NULL. */
+bool px_condition_rejects_null(const PxExpression *condition, const PxVariableSet *set);
 
 /* Adds the variables that it reads, leaving out parameters. */
 void px_expression_variables(PxArena *arena, const PxExpression *expression, PxVariableSet *set);

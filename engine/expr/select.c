@@ -214,11 +214,16 @@ void
 px_prepare_condition(PxEvaluator *evaluator)
 {
     static const PxSelectStep steps[] = {
-        [PX_EXPRESSION_LET] = select_let,        [PX_CONDITION_AND] = select_and,
-        [PX_CONDITION_OR] = select_or,           [PX_CONDITION_COMPARE] = select_compare,
-        [PX_CONDITION_SAME] = select_alike,      [PX_CONDITION_MAY_EQUAL] = select_alike,
-        [PX_CONDITION_IS_NULL] = select_is_null, [PX_CONDITION_IN] = select_in,
-        [PX_CONDITION_NOT_TRUE] = select_not_true, [PX_CONDITION_EXISTS] = select_exists,
+        [PX_EXPRESSION_LET] = select_let,
+        [PX_CONDITION_AND] = select_and,
+        [PX_CONDITION_OR] = select_or,
+        [PX_CONDITION_COMPARE] = select_compare,
+        [PX_CONDITION_SAME] = select_alike,
+        [PX_CONDITION_MAY_EQUAL] = select_alike,
+        [PX_CONDITION_IS_NULL] = select_is_null,
+        [PX_CONDITION_IN] = select_in,
+        [PX_CONDITION_NOT_TRUE] = select_not_true,
+        [PX_CONDITION_EXISTS] = select_exists,
     };
     const PxExpression *expression = evaluator->expression;
 

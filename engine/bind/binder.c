@@ -1,0 +1,87 @@
+#include "bind/private.h"
+
+/* Clients need a type for every column, so a bare NULL is text. */
+static void
+set_query_root(PxBinder *binder, const PxRelation *query)
+{
+    PxList terms = { 0 };
+    PxList columns = { 0 };
+
+    PX_EACH (PxName, name, &query->names) {
+        PxExpression *value = px_reference(binder->arena, name->variable);
+
+        if (value->type.kind == PX_TYPE_NULL)
+            value = px_convert(binder, value, PX_TYPE_VARCHAR2);
+        px_list_add(binder->arena, &columns, px_stage(binder->statement, &terms, value));
+        px_list_add(binder->arena, &binder->statement->column_names, name->name);
+    }
+    binder->statement->root = px_node_new(binder->arena, PX_NODE_STATEMENT,
+                                          px_node_project(binder->arena, query->node, &terms));
+    binder->statement->root->keys = columns;
+}
+
+static bool
+set_write_root(PxStatement *statement, PxNode *write)
+{
+    if (write == NULL)
+        return false;
+    statement->root = px_node_new(&statement->arena, PX_NODE_STATEMENT, write);
+    statement->column_names.count = 0;
+    return true;
+}
+
+bool
+px_bind_query_statement(PxStatement *statement, const PxBindHost *host, const PxAstQuery *query,
+                        GError **error)
+{
+    PxBinder binder = px_binder(statement, host, error);
+    PxRelation *relation = px_bind_query(&binder, query, NULL);
+
+    if (relation != NULL)
+        set_query_root(&binder, relation);
+    return relation != NULL;
+}
+
+bool
+px_bind_statement(PxStatement *statement, const PxBindHost *host, const PxAstStatement *ast,
+                  GError **error)
+{
+    PxBinder binder = px_binder(statement, host, error);
+
+    if (ast->kind == PX_STATEMENT_QUERY)
+        return px_bind_query_statement(statement, host, ast->query, error);
+    return set_write_root(statement, px_bind_change(&binder, ast));
+}
+
+bool
+px_bind_table_load(PxStatement *statement, const PxBindHost *host, PxDefinition *definition,
+                   GError **error)
+{
+    PxBinder binder = px_binder(statement, host, error);
+    const PxNode *query = statement->root;
+
+    px_list_add(binder.arena, &statement->definitions, px_definition_ref(definition));
+    return set_write_root(statement,
+                          px_bind_load(&binder, px_child(query, 0), definition, &query->keys));
+}
+
+bool
+px_bind_violations(PxStatement *statement, const PxBindHost *host, PxTable *table,
+                   const PxAstExpression *condition, GError **error)
+{
+    PxBinder binder = px_binder(statement, host, error);
+    PxRelation *rows =
+        px_bind_table(&binder, px_object_ref(table), PX_SOURCE_STORED, table->object.name);
+
+    px_enter_block(&binder, NULL)->names = rows->names;
+    PxExpression *violation = px_bind_condition(&binder, condition, true);
+    if (violation == NULL)
+        return false;
+    if (px_expression_has_subquery(violation) || px_expression_is_volatile(violation))
+        return px_fail_at(error, condition->offset, 2251,
+                          "subquery or random value not allowed here");
+    rows->node =
+        px_node_filter(binder.arena, rows->node, &(PxList){ (void *[]){ violation }, 1, 1 });
+    set_query_root(&binder, rows);
+    return true;
+}

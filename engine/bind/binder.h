@@ -1,0 +1,61 @@
+/*
+ * binder.h - a syntax tree to a typed tree of operators, with every name resolved.
+ *
+ * Binds, SYSDATE and constant expressions become literals, so a bound statement serves one
+ * execution. Failures are SQL errors with an offset. The syntax tree must be in the statement's
+ * arena or outlive it.
+ */
+#pragma once
+
+#include "bind/statement.h"
+#include "sql/ast.h"
+
+#define PX_MOST_COLUMNS 4096
+#define PX_MOST_JOINED_TABLES 250
+
+/* What the session lends to the binder. */
+typedef struct PxBindHost {
+    const PxSchema *schema;
+    PxEnvironment *environment;
+    const char *sql; /* for column headings */
+
+    /* The value of :name and its declared type, or NULL. */
+    const PxValue *(*find_bind)(const struct PxBindHost *host, const char *name, PxType *type);
+
+    /*
+     * The rows of DUAL, a V$ view or a built-in table function, as a new reference. `arguments`
+     * is NULL, or holds the call's PxArguments. NULL with no error when there is no such name.
+     */
+    PxTable *(*open_virtual)(const struct PxBindHost *host, const char *name,
+                             const PxList *arguments, GError **error);
+} PxBindHost;
+
+/* A constant argument of a built-in procedure or table function. */
+typedef struct {
+    const char *name; /* NULL when given by position */
+    PxValue value;
+} PxArgument;
+
+/* A query, INSERT, UPDATE, DELETE or MERGE. Sets the statement's root. */
+bool px_bind_statement(PxStatement *statement, const PxBindHost *host, const PxAstStatement *ast,
+                       GError **error);
+
+/* Sets the root to the query, whose columns CREATE TABLE AS or CREATE VIEW can then look at. */
+bool px_bind_query_statement(PxStatement *statement, const PxBindHost *host,
+                             const PxAstQuery *query, GError **error);
+
+/* Turns a bound query into the filling of a new table with as many columns. */
+bool px_bind_table_load(PxStatement *statement, const PxBindHost *host, PxDefinition *definition,
+                        GError **error);
+
+/* A query for the rows of `table` that break a condition on its columns. */
+bool px_bind_violations(PxStatement *statement, const PxBindHost *host, PxTable *table,
+                        const PxAstExpression *condition, GError **error);
+
+/* Evaluates an expression that reads no table. With a type, it is converted as for a column. */
+bool px_bind_constant(PxStatement *statement, const PxBindHost *host, const PxAstExpression *ast,
+                      const PxType *type, PxValue *value, GError **error);
+
+/* Evaluates the arguments of a CALL, adding a PxArgument for each. */
+bool px_bind_arguments(PxStatement *statement, const PxBindHost *host, const PxAstExpression *call,
+                       PxList *arguments, GError **error);

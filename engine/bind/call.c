@@ -1,0 +1,240 @@
+/*
+ * call.c - function calls: the forms that skip some arguments, those spelt out in other SQL, and
+ * the rest, which the function table resolves.
+ */
+#include "bind/private.h"
+#include "sql/parser.h"
+
+#define EXACT "CAST(:1 AS NUMBER)"
+#define SPREAD "(COUNT(:1) * SUM(" EXACT " * " EXACT ") - SUM(" EXACT ") * SUM(" EXACT "))"
+#define SAMPLE_VARIANCE "GREATEST(" SPREAD ", 0) / NULLIF(COUNT(:1) * (COUNT(:1) - 1), 0)"
+#define POPULATION_VARIANCE "GREATEST(" SPREAD ", 0) / (COUNT(:1) * COUNT(:1))"
+#define VARIANCE "CASE WHEN COUNT(:1) = 1 THEN 0 ELSE " SAMPLE_VARIANCE " END"
+
+/* Aggregates in a spelling take the call's DISTINCT, KEEP and window. */
+static const struct Spelling {
+    const char *name;
+    size_t argument_count;
+    bool is_aggregate;
+    const char *sql;
+} spellings[] = {
+    { "NVL2", 3, false, "CASE WHEN :1 IS NOT NULL THEN :2 ELSE :3 END" },
+    { "NULLIF", 2, false, "CASE WHEN :1 = :2 THEN NULL ELSE :1 END" },
+    { "AVG", 1, true, "SUM(:1) / COUNT(:1)" },
+    { "VAR_SAMP", 1, true, SAMPLE_VARIANCE },
+    { "VAR_POP", 1, true, POPULATION_VARIANCE },
+    { "VARIANCE", 1, true, VARIANCE },
+    { "STDDEV_SAMP", 1, true, "SQRT(" SAMPLE_VARIANCE ")" },
+    { "STDDEV_POP", 1, true, "SQRT(" POPULATION_VARIANCE ")" },
+    { "STDDEV", 1, true, "SQRT(" VARIANCE ")" },
+    { "ANY_VALUE", 1, true, "MIN(:1)" },
+    { "APPROX_COUNT_DISTINCT", 1, true, "COUNT(DISTINCT :1)" },
+    { "RATIO_TO_REPORT", 1, true, ":1 / NULLIF(SUM(:1), 0)" },
+    { "PERCENT_RANK", 0, true, "(RANK() - 1) / GREATEST(COUNT(*) OVER () - 1, 1)" },
+    { "CUME_DIST", 0, true, "COUNT(*) / COUNT(*) OVER ()" },
+};
+
+/* Oracle functions that are missing, so that calling one is not reported as the user's mistake. */
+static const char *const missing_functions[] = {
+    "ASCIISTR",        "BIN_TO_NUM",    "COLLECT",
+    "CONVERT",         "CORR",          "COVAR_POP",
+    "COVAR_SAMP",      "DUMP",          "FROM_TZ",
+    "GROUP_ID",        "HEXTORAW",      "JSON_ARRAY",
+    "JSON_ARRAYAGG",   "JSON_OBJECT",   "JSON_QUERY",
+    "JSON_VALUE",      "NLSSORT",       "NUMTODSINTERVAL",
+    "NUMTOYMINTERVAL", "RAWTOHEX",      "REGR_SLOPE",
+    "SOUNDEX",         "STANDARD_HASH", "STATS_MODE",
+    "SYS_CONTEXT",     "TO_CLOB",       "TO_TIMESTAMP_TZ",
+    "UNISTR",          "USERENV",       "VSIZE",
+    "XMLAGG",          "XMLELEMENT",    NULL,
+};
+
+static void *
+refuse_argument_count(PxBinder *binder, const PxAstExpression *ast)
+{
+    return px_refuse(binder, ast->offset, 909, "invalid number of arguments to %s", ast->name);
+}
+
+/* Puts the call's arguments and clauses into a freshly parsed spelling. OVER () drops the order. */
+static PxAstExpression *
+fill_spelling(PxAstExpression *part, const PxAstExpression *call)
+{
+    if (part->kind == PX_AST_BIND)
+        return call->operands.items[part->name[0] - '1'];
+    part->offset = call->offset;
+    for (size_t i = 0; i < part->operands.count; i++)
+        part->operands.items[i] = fill_spelling(part->operands.items[i], call);
+    if (part->kind != PX_AST_CALL || !px_is_measure(part->name))
+        return part;
+    part->flags |= call->flags;
+    part->order_by = call->order_by;
+    if (part->window != NULL && call->window != NULL)
+        part->window->partition_by = call->window->partition_by;
+    else
+        part->window = call->window;
+    return part;
+}
+
+static PxExpression *
+bind_spelling(PxBinder *binder, const PxAstExpression *ast, const struct Spelling *spelling)
+{
+    bool needs_window = spelling->argument_count == 0 || strcmp(ast->name, "RATIO_TO_REPORT") == 0;
+
+    if (ast->operands.count != spelling->argument_count)
+        return refuse_argument_count(binder, ast);
+    if (needs_window && ast->window == NULL)
+        return px_refuse(binder, ast->offset, 30484, "missing window specification for %s",
+                         ast->name);
+    if ((ast->flags & PX_AST_DISTINCT) && strstr(spelling->sql, EXACT) != NULL)
+        return px_refuse_unsupported(binder, ast->offset, "DISTINCT in a variance or deviation");
+    PxAstExpression *parsed = px_parse_expression(binder->arena, spelling->sql, binder->error);
+    return px_bind_value(binder, fill_spelling(parsed, ast));
+}
+
+/* NVL converts its second argument to the first's type; COALESCE needs them alike. */
+static PxExpression *
+bind_coalesce(PxBinder *binder, const PxAstExpression *ast, PxList *operands)
+{
+    PxExpression *choice = px_expression_new(binder->arena, PX_EXPRESSION_COALESCE, NULL, NULL);
+    bool is_nvl = strcmp(ast->name, "NVL") == 0;
+
+    if (operands->count < 2 || (is_nvl && operands->count > 2))
+        return refuse_argument_count(binder, ast);
+    choice->operands = *operands;
+    choice->offset = ast->offset;
+
+    PxType type = px_operand(choice, 0)->type;
+    if (is_nvl && !px_widen_type(&type, px_operand(choice, 1)->type)) {
+        choice->operands.items[1] =
+            px_convert(binder, px_operand(choice, 1),
+                       px_kind_is_text(type.kind) ? PX_TYPE_VARCHAR2 : type.kind);
+        if (px_operand(choice, 1) == NULL)
+            return NULL;
+    }
+    return px_unify_results(binder, choice, 0, 1) ? choice : NULL;
+}
+
+/* The first result decides the type, and a NULL there means text. */
+static PxExpression *
+decode_result(PxBinder *binder, const PxList *operands, PxExpression *result)
+{
+    PxType type = ((PxExpression *)operands->items[2])->type;
+
+    if (type.kind == PX_TYPE_NULL)
+        type.kind = PX_TYPE_VARCHAR2;
+    if (px_widen_type(&type, result->type))
+        return result;
+    return px_convert(binder, result, px_kind_is_text(type.kind) ? PX_TYPE_VARCHAR2 : type.kind);
+}
+
+static PxExpression *
+bind_decode(PxBinder *binder, const PxAstExpression *ast, PxList *operands)
+{
+    PxExpression *choice = px_expression_new(binder->arena, PX_EXPRESSION_CASE, NULL, NULL);
+
+    if (operands->count < 3)
+        return px_refuse(binder, ast->offset, 938, "not enough arguments for function DECODE");
+    if (operands->count % 2 == 1)
+        px_list_add(binder->arena, operands, px_null(binder->arena, px_type_of(PX_TYPE_NULL)));
+    PxExpression *subject = px_subject_of(binder, operands->items[0]);
+    choice->offset = ast->offset;
+    for (size_t i = 1; i < operands->count; i++) {
+        PxExpression *operand = operands->items[i];
+
+        if (i % 2 == 0 || i + 1 == operands->count)
+            operand = decode_result(binder, operands, operand);
+        else if (px_kind_is_text(operand->type.kind))
+            operand = px_compare_as(binder, PX_CONDITION_SAME, subject,
+                                    px_convert(binder, operand, PX_TYPE_VARCHAR2));
+        else
+            operand = px_compare_as(binder, PX_CONDITION_SAME, subject, operand);
+        if (operand == NULL)
+            return NULL;
+        px_list_add(binder->arena, &choice->operands, operand);
+    }
+    if (!px_unify_results(binder, choice, 1, 2))
+        return NULL;
+    return px_with_subject(binder, operands->items[0], choice);
+}
+
+static PxExpression *
+add_interval(PxBinder *binder, const PxAstExpression *moment, const PxAstExpression *interval,
+             int64_t sign)
+{
+    static const struct {
+        const char *unit;
+        const char *function;
+        int64_t size;
+    } units[] = {
+        { "YEAR", "ADD_MONTHS", 12 },    { "MONTH", "ADD_MONTHS", 1 },
+        { "DAY", "ADD_SECONDS", 86400 }, { "HOUR", "ADD_SECONDS", 3600 },
+        { "MINUTE", "ADD_SECONDS", 60 }, { "SECOND", "ADD_SECONDS", 1 },
+    };
+    size_t unit = 0;
+
+    while (unit + 1 < G_N_ELEMENTS(units) && strcmp(units[unit].unit, interval->name) != 0)
+        unit++;
+    PxExpression *start = px_bind_value(binder, moment);
+    if (start == NULL)
+        return NULL;
+    PxExpression *count =
+        px_call_pair(binder, "*", px_bind_value(binder, interval->operands.items[0]),
+                     px_integer(binder->arena, sign * units[unit].size));
+    return px_call_pair(binder, units[unit].function, start, count);
+}
+
+static bool
+is_interval(const PxAstExpression *ast, size_t operand)
+{
+    return ast->operands.count == 2 &&
+           ((PxAstExpression *)ast->operands.items[operand])->kind == PX_AST_INTERVAL;
+}
+
+static PxExpression *
+bind_plain_call(PxBinder *binder, const PxAstExpression *ast)
+{
+    bool coalesces = strcmp(ast->name, "NVL") == 0 || strcmp(ast->name, "COALESCE") == 0;
+    bool decodes = strcmp(ast->name, "DECODE") == 0;
+    PxList operands = { 0 };
+
+    if (g_strv_contains(missing_functions, ast->name))
+        return px_refuse_unsupported(binder, ast->offset,
+                                     px_arena_format(binder->arena, "the function %s", ast->name));
+    if (!coalesces && !decodes && px_function_find(ast->name) == NULL)
+        return px_refuse(binder, ast->offset, 904, "\"%s\": invalid identifier", ast->name);
+    if (!px_bind_values(binder, &ast->operands, &operands))
+        return NULL;
+    if (coalesces)
+        return bind_coalesce(binder, ast, &operands);
+    if (decodes)
+        return bind_decode(binder, ast, &operands);
+    return px_call(binder, ast->name, &operands, ast->offset);
+}
+
+PxExpression *
+px_bind_call(PxBinder *binder, const PxAstExpression *ast)
+{
+    const struct Spelling *spelling = NULL;
+    void *const *operands = ast->operands.items;
+
+    if (px_is_measure(ast->name))
+        return px_bind_measure(binder, ast);
+    for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++)
+        spelling = strcmp(ast->name, spellings[i].name) == 0 ? &spellings[i] : spelling;
+    if ((spelling == NULL || !spelling->is_aggregate) &&
+        !g_strv_contains(missing_functions, ast->name) &&
+        (ast->window != NULL || ast->order_by.count > 0 || (ast->flags & PX_AST_DISTINCT)))
+        return px_refuse(binder, ast->offset, 30483, "%s is not an aggregate or analytic function",
+                         ast->name);
+    if (spelling != NULL)
+        return bind_spelling(binder, ast, spelling);
+    if (strcmp(ast->name, "SYS_CONNECT_BY_PATH") == 0)
+        return px_bind_hierarchical(binder, ast);
+    if (strcmp(ast->name, "GROUPING") == 0 || strcmp(ast->name, "GROUPING_ID") == 0)
+        return px_bind_grouping(binder, ast);
+    if (strcmp(ast->name, "+") == 0 && is_interval(ast, 0))
+        return add_interval(binder, operands[1], operands[0], 1);
+    if ((strcmp(ast->name, "+") == 0 || strcmp(ast->name, "-") == 0) && is_interval(ast, 1))
+        return add_interval(binder, operands[0], operands[1], ast->name[0] == '+' ? 1 : -1);
+    return bind_plain_call(binder, ast);
+}

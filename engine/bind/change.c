@@ -1,0 +1,400 @@
+/*
+ * change.c - INSERT, UPDATE, DELETE and MERGE: each is a query for new values under a WRITE.
+ */
+#include "bind/private.h"
+#include "sql/parser.h"
+
+typedef struct {
+    PxBinder *binder;
+    const PxAstChange *ast;
+    PxRelation *target;
+    PxDefinition *definition;
+    PxVariable *row_id;
+    bool *assigned;
+} Change;
+
+static PxExpression *
+assign(PxBinder *binder, PxExpression *value, const PxTableColumn *column)
+{
+    PxType type = column->type;
+    PxType widest = type;
+
+    if (value == NULL)
+        return NULL;
+    bool unbounded = type.length == 0 && type.precision == 0 && !type.has_scale;
+    bool same_family = value->type.kind == type.kind ||
+                       (type.kind == PX_TYPE_VARCHAR2 && px_kind_is_text(value->type.kind));
+    if (same_family &&
+        (unbounded ||
+         (px_widen_type(&widest, value->type) && widest.length == type.length &&
+          widest.precision == type.precision && widest.has_scale == type.has_scale &&
+          widest.kind == type.kind && widest.length_in_characters == type.length_in_characters)))
+        return value;
+    return px_convert_with(binder, &px_function_assign, value, type);
+}
+
+/* Binds text that a table keeps. Its offsets mean nothing in the statement, so they are dropped. */
+static PxExpression *
+bind_stored_text(PxBinder *binder, const char *text, const PxList *names, bool as_violation)
+{
+    PxBlock *outside = binder->block;
+    PxAstExpression *ast = px_parse_expression(binder->arena, text, binder->error);
+    PxExpression *bound = NULL;
+
+    px_enter_block(binder, NULL)->names = *names;
+    if (ast != NULL)
+        bound = as_violation ? px_bind_condition(binder, ast, true) : px_bind_value(binder, ast);
+    binder->block = outside;
+    return bound;
+}
+
+/* `ast` may be NULL or DEFAULT. */
+static PxExpression *
+bind_new_value(PxBinder *binder, const PxAstExpression *ast, const PxTableColumn *column)
+{
+    if (ast != NULL && ast->kind != PX_AST_DEFAULT)
+        return assign(binder, px_bind_value(binder, ast), column);
+    if (column->default_text == NULL)
+        return px_null(binder->arena, column->type);
+    return assign(binder, bind_stored_text(binder, column->default_text, &(PxList){ 0 }, false),
+                  column);
+}
+
+/* A WRITE of `values` (PxExpression), one for each column, that checks the table's constraints. */
+static PxNode *
+new_write(PxBinder *binder, PxNode *node, PxDefinition *definition, const PxList *values)
+{
+    PxList terms = { 0 };
+    PxList names = { 0 };
+    PxWrite write = { .definition = definition, .partition = -1 };
+
+    for (size_t i = 0; i < values->count; i++) {
+        PxVariable *value = px_stage(binder->statement, &terms, values->items[i]);
+
+        px_list_add(binder->arena, &write.values, value);
+        px_add_name(binder, &names, definition->name, px_definition_column(definition, i)->name,
+                    value);
+    }
+    PX_EACH (PxCheck, check, &definition->checks) {
+        PxExpression *violation = bind_stored_text(binder, check->condition, &names, true);
+
+        if (violation == NULL)
+            return NULL;
+        px_list_add(binder->arena, &write.violations, violation);
+    }
+    node = px_node_new(binder->arena, PX_NODE_WRITE, px_node_project(binder->arena, node, &terms));
+    node->write = write;
+    return node;
+}
+
+PxNode *
+px_bind_load(PxBinder *binder, PxNode *node, PxDefinition *definition, const PxList *variables)
+{
+    PxList values = { 0 };
+
+    for (size_t i = 0; i < variables->count; i++) {
+        PxExpression *value = assign(binder, px_reference(binder->arena, variables->items[i]),
+                                     px_definition_column(definition, i));
+
+        if (value == NULL)
+            return NULL;
+        px_list_add(binder->arena, &values, value);
+    }
+    node = new_write(binder, node, definition, &values);
+    if (node != NULL) {
+        node->write.verb = "CREATE TABLE";
+        node->write.inserts = node->write.direct = true;
+    }
+    return node;
+}
+
+static int
+find_column(const Change *change, const PxAstName *name)
+{
+    int column = px_definition_find_column(change->definition, name->name);
+
+    if (column < 0)
+        px_fail_at(change->binder->error, name->offset, 904, "\"%s\": invalid identifier",
+                   name->name);
+    return column;
+}
+
+/* For each column of the table, its place in the statement's list, or -1. */
+static int *
+place_columns(const Change *change, size_t given, PxOffset offset)
+{
+    const PxList *names = &change->ast->columns;
+    size_t width = change->definition->columns.count;
+    size_t wanted = names->count > 0 ? names->count : width;
+    int *places = PX_NEW_ARRAY(change->binder->arena, int, width);
+
+    for (size_t column = 0; column < width; column++)
+        places[column] = names->count > 0 ? -1 : (int)column;
+    for (size_t i = 0; i < names->count; i++) {
+        const PxAstName *name = names->items[i];
+        int column = find_column(change, name);
+
+        if (column < 0)
+            return NULL;
+        if (places[column] >= 0)
+            return px_refuse(change->binder, name->offset, 957, "duplicate column name: %s",
+                             name->name);
+        places[column] = (int)i;
+    }
+    if (given != wanted)
+        return px_refuse(change->binder, offset, given > wanted ? 913 : 947, "%s",
+                         given > wanted ? "too many values" : "not enough values");
+    return places;
+}
+
+static bool
+bind_row(const Change *change, const PxAstExpression *row, PxList *values)
+{
+    const int *places = place_columns(change, row->operands.count, row->offset);
+
+    for (size_t i = 0; places != NULL && i < change->definition->columns.count; i++) {
+        PxExpression *value =
+            bind_new_value(change->binder, places[i] >= 0 ? row->operands.items[places[i]] : NULL,
+                           px_definition_column(change->definition, i));
+
+        if (value == NULL)
+            return false;
+        px_list_add(change->binder->arena, values, value);
+    }
+    return places != NULL;
+}
+
+static PxNode *
+bind_inserted_rows(const Change *change, PxList *values)
+{
+    PxBinder *binder = change->binder;
+    PxNode *node = px_node_new(binder->arena, PX_NODE_VALUES, NULL);
+
+    PX_EACH (PxAstExpression, row, &change->ast->rows) {
+        px_list_add(binder->arena, &node->branches, PX_NEW(binder->arena, PxList));
+        if (!bind_row(change, row, px_list_last(&node->branches)))
+            return NULL;
+    }
+    PX_EACH (PxTableColumn, column, &change->definition->columns) {
+        px_list_add(binder->arena, &node->variables,
+                    px_variable_new(binder->statement, column->type));
+        px_list_add(binder->arena, values,
+                    px_reference(binder->arena, px_list_last(&node->variables)));
+    }
+    return node;
+}
+
+static PxNode *
+bind_inserted_query(const Change *change, PxList *values)
+{
+    PxBinder *binder = change->binder;
+    PxRelation *query = px_bind_query(binder, change->ast->query, binder->block);
+    const int *places = query != NULL
+                            ? place_columns(change, query->names.count, change->ast->query->offset)
+                            : NULL;
+
+    for (size_t i = 0; places != NULL && i < change->definition->columns.count; i++) {
+        const PxTableColumn *column = px_definition_column(change->definition, i);
+        PxExpression *value = NULL;
+
+        if (places[i] >= 0) {
+            value =
+                px_reference(binder->arena, ((PxName *)query->names.items[places[i]])->variable);
+            value->offset = change->ast->query->offset;
+        }
+        value =
+            value != NULL ? assign(binder, value, column) : bind_new_value(binder, NULL, column);
+        if (value == NULL)
+            return NULL;
+        px_list_add(binder->arena, values, value);
+    }
+    return places != NULL ? query->node : NULL;
+}
+
+static bool
+bind_assignment(const Change *change, const PxAstAssignment *assignment, PxList *values)
+{
+    PxBinder *binder = change->binder;
+    size_t width = assignment->columns.count;
+
+    for (size_t i = 0; i < width; i++) {
+        const PxAstName *name = assignment->columns.items[i];
+        int position = find_column(change, name);
+
+        if (position < 0)
+            return false;
+        if (change->assigned[position])
+            return px_fail_at(binder->error, name->offset, 957, "duplicate column name: %s",
+                              name->name);
+        if (width > 1 && assignment->value->kind != PX_AST_SUBQUERY)
+            return px_fail_at(binder->error, assignment->value->offset, 1767,
+                              "UPDATE ... SET expression must be a subquery");
+        const PxTableColumn *column = px_definition_column(change->definition, (size_t)position);
+        change->assigned[position] = true;
+        values->items[position] =
+            width > 1 ? assign(binder, px_bind_scalar(binder, assignment->value, i, width), column)
+                      : bind_new_value(binder, assignment->value, column);
+        if (values->items[position] == NULL)
+            return false;
+    }
+    return true;
+}
+
+static bool
+bind_updated_values(const Change *change, PxList *values)
+{
+    PX_EACH (PxName, name, &change->target->names)
+        px_list_add(change->binder->arena, values,
+                    px_reference(change->binder->arena, name->variable));
+    PX_EACH (PxAstAssignment, assignment, &change->ast->assignments) {
+        if (!bind_assignment(change, assignment, values))
+            return false;
+    }
+    return true;
+}
+
+static PxNode *
+bind_searched(const Change *change, PxList *values)
+{
+    PxBinder *binder = change->binder;
+    PxList where = { 0 };
+
+    binder->block->names = change->target->names;
+    binder->block->allows_rownum = true;
+    if (!px_bind_conjuncts(binder, change->ast->where, &where) ||
+        !bind_updated_values(change, values))
+        return NULL;
+    return px_apply_where(binder, change->target->node, &where);
+}
+
+/* Adds to `wanted` the condition for one of MERGE's two actions. */
+static bool
+add_action(const Change *change, bool matched, const PxAstExpression *where, PxExpression *wanted)
+{
+    PxArena *arena = change->binder->arena;
+    PxList conjuncts = { 0 };
+
+    px_list_add(arena, &conjuncts, px_is_null(arena, px_reference(arena, change->row_id), matched));
+    if (!px_bind_conjuncts(change->binder, where, &conjuncts))
+        return false;
+    px_list_add(arena, &wanted->operands, px_conjunction(arena, &conjuncts));
+    return true;
+}
+
+static PxNode *
+bind_merge(const Change *change, const PxRelation *source, PxList *values)
+{
+    PxBinder *binder = change->binder;
+    PxArena *arena = binder->arena;
+    const PxAstChange *ast = change->ast;
+    PxNode *join = px_outer_join(binder, PX_JOIN_LEFT, source->node, change->target->node);
+    PxExpression *wanted = px_expression_new(arena, PX_CONDITION_OR, NULL, NULL);
+    PxList inserted = { 0 };
+
+    px_list_add_all(arena, &binder->block->names, &source->names);
+    if (ast->rows.count > 0 && (!bind_row(change, ast->rows.items[0], &inserted) ||
+                                !add_action(change, false, ast->insert_where, wanted)))
+        return NULL;
+    px_list_add_all(arena, &binder->block->names, &change->target->names);
+    if (!px_bind_conjuncts(binder, ast->on, &join->conditions) ||
+        !bind_updated_values(change, values) ||
+        (ast->assignments.count > 0 && !add_action(change, true, ast->where, wanted)))
+        return NULL;
+    for (size_t i = 0; i < inserted.count; i++)
+        values->items[i] =
+            px_choice(arena, px_is_null(arena, px_reference(arena, change->row_id), true),
+                      values->items[i], inserted.items[i]);
+    return px_node_filter(arena, join, &(PxList){ (void *[]){ wanted }, 1, 1 });
+}
+
+/* MERGE's DELETE WHERE sees the target's columns as they have been updated. */
+static bool
+bind_merge_delete(const Change *change, PxWrite *write)
+{
+    for (size_t i = 0; i < write->values.count; i++)
+        ((PxName *)change->target->names.items[i])->variable = write->values.items[i];
+    write->deletes = px_bind_condition(change->binder, change->ast->delete_where, false);
+    return write->deletes != NULL;
+}
+
+static bool
+bind_target(Change *change)
+{
+    PxBinder *binder = change->binder;
+    const PxAstFrom *ast = change->ast->target;
+
+    change->target = px_bind_item(binder, ast);
+    if (change->target == NULL)
+        return false;
+    PxNode *scan = change->target->node;
+    if (scan->kind != PX_NODE_SCAN)
+        return px_fail_unsupported(binder->error, ast->offset, "changing rows through a view");
+    if (scan->scan.source != PX_SOURCE_STORED)
+        return px_fail_at(binder->error, ast->offset, 1031,
+                          "insufficient privileges: %s is read-only", ast->name);
+    change->definition = scan->scan.table->definition;
+    change->assigned = PX_NEW_ARRAY(binder->arena, bool, change->definition->columns.count);
+    change->row_id = scan->scan.row_id =
+        px_variable_new(binder->statement, px_type_of(PX_TYPE_NUMBER));
+    change->row_id->name = "ROWID";
+    return true;
+}
+
+static PxNode *
+bind_rows(const Change *change, PxStatementKind kind, PxList *values)
+{
+    PxBinder *binder = change->binder;
+    PxRelation *source = NULL;
+
+    if (kind == PX_STATEMENT_MERGE && (source = px_bind_item(binder, change->ast->source)) == NULL)
+        return NULL;
+    px_attach_hints(binder, change->target->node);
+    if (source != NULL)
+        return bind_merge(change, source, values);
+    if (kind != PX_STATEMENT_INSERT)
+        return bind_searched(change, values);
+    return change->ast->query != NULL ? bind_inserted_query(change, values)
+                                      : bind_inserted_rows(change, values);
+}
+
+PxNode *
+px_bind_change(PxBinder *binder, const PxAstStatement *ast)
+{
+    static const char *const verbs[] = { [PX_STATEMENT_INSERT] = "INSERT",
+                                         [PX_STATEMENT_UPDATE] = "UPDATE",
+                                         [PX_STATEMENT_DELETE] = "DELETE",
+                                         [PX_STATEMENT_MERGE] = "MERGE" };
+    Change change = { .binder = binder, .ast = ast->change };
+    PxList values = { 0 };
+
+    px_enter_block(binder, NULL);
+    px_read_hints(binder, &ast->change->hints,
+                  px_arena_copy_text(binder->arena, verbs[ast->kind], 3));
+    PxNode *node = bind_target(&change) ? bind_rows(&change, ast->kind, &values) : NULL;
+    if (node == NULL || (node = new_write(binder, node, change.definition, &values)) == NULL)
+        return NULL;
+
+    PxWrite *write = &node->write;
+    const PxNode *scan = change.target->node;
+    PxHint *append =
+        ast->change->query != NULL ? px_hint_find(&binder->block->hints, PX_HINT_APPEND) : NULL;
+    px_hint_use(append);
+    node->hints = scan->hints;
+    node->offset = ast->change->target->offset;
+    write->table = scan->scan.table;
+    write->verb = verbs[ast->kind];
+    write->direct = append != NULL;
+    write->assigned = change.assigned;
+    write->inserts = ast->kind == PX_STATEMENT_INSERT || ast->change->rows.count > 0;
+    write->row_id = ast->kind != PX_STATEMENT_INSERT ? change.row_id : NULL;
+    if (ast->change->target->partition != NULL)
+        write->partition =
+            px_definition_find_partition(change.definition, ast->change->target->partition);
+    for (size_t key = 0; key < change.definition->partition_key_count; key++)
+        write->moves_rows |= change.assigned[change.definition->partition_keys[key]];
+    if (ast->kind == PX_STATEMENT_DELETE) {
+        write->violations.count = 0;
+        write->deletes = px_expression_new(binder->arena, PX_CONDITION_AND, NULL, NULL);
+    }
+    return ast->change->delete_where == NULL || bind_merge_delete(&change, write) ? node : NULL;
+}

@@ -1,0 +1,253 @@
+/*
+ * grouping.c - GROUP BY. ROLLUP, CUBE and GROUPING SETS join each row to a small table of the
+ * sets, which blanks the keys that a set leaves out.
+ */
+#include "bind/private.h"
+
+#define MOST_SETS 4096
+
+/* A grouping set is a PxList of PxGroupKey; each function here returns a list of sets. */
+static PxList *
+union_of(PxBinder *binder, const PxList *left, const PxList *right)
+{
+    PxList *set = PX_NEW(binder->arena, PxList);
+
+    px_list_add_all(binder->arena, set, left);
+    px_list_add_all(binder->arena, set, right);
+    return set;
+}
+
+static bool
+add_keys(PxBinder *binder, const PxAstExpression *ast, PxList *set)
+{
+    PxList *keys = &binder->block->group_keys;
+    PxList only = { (void *[]){ (void *)ast }, 1, 1 };
+    PxList values = { 0 };
+
+    if (!px_bind_values(binder, ast->kind == PX_AST_ROW ? &ast->operands : &only, &values))
+        return false;
+    PX_EACH (PxExpression, value, &values) {
+        PxGroupKey *key = NULL;
+
+        PX_EACH (PxGroupKey, earlier, keys)
+            key = px_expression_equal(earlier->expression, value) ? earlier : key;
+        if (key == NULL) {
+            key = PX_NEW(binder->arena, PxGroupKey);
+            key->expression = value;
+            px_list_add(binder->arena, keys, key);
+        }
+        px_list_add(binder->arena, set, key);
+    }
+    return true;
+}
+
+static bool
+is_call(const PxAstExpression *ast, const char *name)
+{
+    return ast->kind == PX_AST_CALL && strcmp(ast->name, name) == 0;
+}
+
+static bool
+check_set_count(PxBinder *binder, const PxAstExpression *ast, size_t count)
+{
+    return count <= MOST_SETS ||
+           px_fail_unsupported(binder->error, ast->offset, "more than %d grouping sets", MOST_SETS);
+}
+
+static bool
+expand_element(PxBinder *binder, const PxAstExpression *ast, PxList *sets)
+{
+    bool cube = is_call(ast, "CUBE");
+
+    if (is_call(ast, "GROUPING SETS")) {
+        PX_EACH (PxAstExpression, operand, &ast->operands) {
+            if (!expand_element(binder, operand, sets))
+                return false;
+        }
+        return true;
+    }
+    size_t first = sets->count;
+    px_list_add(binder->arena, sets, PX_NEW(binder->arena, PxList));
+    if (!cube && !is_call(ast, "ROLLUP"))
+        return add_keys(binder, ast, px_list_last(sets));
+    PX_EACH (PxAstExpression, operand, &ast->operands) {
+        PxList added = { 0 };
+        size_t end = sets->count;
+
+        if (!add_keys(binder, operand, &added) || !check_set_count(binder, ast, end))
+            return false;
+        for (size_t i = cube ? first : end - 1; i < end; i++)
+            px_list_add(binder->arena, sets, union_of(binder, sets->items[i], &added));
+    }
+    return true;
+}
+
+static PxVariable *
+add_set_column(PxBinder *binder, PxNode *values)
+{
+    PxVariable *column = px_variable_new(binder->statement, px_type_of(PX_TYPE_NUMBER));
+
+    px_list_add(binder->arena, &values->variables, column);
+    return column;
+}
+
+static void
+tabulate_sets(PxBinder *binder, const PxList *sets)
+{
+    PxArena *arena = binder->arena;
+    PxBlock *block = binder->block;
+    PxNode *values = px_node_new(arena, PX_NODE_VALUES, NULL);
+
+    block->grouping_sets = values;
+    add_set_column(binder, values);
+    PX_EACH (PxGroupKey, key, &block->group_keys) {
+        key->included = add_set_column(binder, values);
+        PxExpression *included = px_comparison(arena, PX_EQUAL, px_reference(arena, key->included),
+                                               px_integer(arena, 1));
+        key->variable = px_stage_new(
+            binder->statement, &block->group_terms,
+            px_choice(arena, included, key->expression, px_null(arena, key->expression->type)));
+    }
+    PX_EACH (PxList, set, sets) {
+        PxList *row = PX_NEW(arena, PxList);
+
+        px_list_add(arena, row, px_integer(arena, (int64_t)values->branches.count));
+        PX_EACH (PxGroupKey, key, &block->group_keys)
+            px_list_add(arena, row, px_integer(arena, px_list_contains(set, key)));
+        px_list_add(arena, &values->branches, row);
+    }
+}
+
+bool
+px_bind_group_by(PxBinder *binder, const PxAstQuery *query)
+{
+    PxBlock *block = binder->block;
+    PxList sets = { 0 };
+
+    px_list_add(binder->arena, &sets, PX_NEW(binder->arena, PxList));
+    PX_EACH (PxAstExpression, element, &query->group_by) {
+        PxList more = { 0 };
+        PxList product = { 0 };
+
+        if (!expand_element(binder, element, &more) ||
+            !check_set_count(binder, element, sets.count * more.count))
+            return false;
+        PX_EACH (PxList, left, &sets) {
+            PX_EACH (PxList, right, &more)
+                px_list_add(binder->arena, &product, union_of(binder, left, right));
+        }
+        sets = product;
+    }
+    if (sets.count > 1) {
+        tabulate_sets(binder, &sets);
+        return true;
+    }
+    PX_EACH (PxGroupKey, key, &block->group_keys)
+        key->variable = px_stage(binder->statement, &block->group_terms, key->expression);
+    return true;
+}
+
+/* GROUPING and GROUPING_ID: a bit for each argument that the row is not grouped by. */
+PxExpression *
+px_bind_grouping(PxBinder *binder, const PxAstExpression *ast)
+{
+    PxArena *arena = binder->arena;
+    PxExpression *bits = px_integer(arena, 0);
+    PxList values = { 0 };
+
+    if (!binder->block->allows_aggregates)
+        return px_refuse(binder, ast->offset, 934, "group function is not allowed here");
+    if (!px_bind_values(binder, &ast->operands, &values))
+        return NULL;
+    PX_EACH (PxExpression, value, &values) {
+        PxExpression *included = NULL;
+
+        PX_EACH (PxGroupKey, key, &binder->block->group_keys) {
+            if (px_expression_equal(key->expression, value))
+                included = key->included != NULL ? px_reference(arena, key->included)
+                                                 : px_integer(arena, 1);
+        }
+        if (included == NULL)
+            return px_refuse(binder, value->offset, 979, "not a GROUP BY expression");
+        bits = px_call_pair(binder, "+", px_call_pair(binder, "*", bits, px_integer(arena, 2)),
+                            px_call_pair(binder, "-", px_integer(arena, 1), included));
+    }
+    return bits;
+}
+
+typedef struct {
+    PxArena *arena;
+    const PxList *keys;
+    PxVariableSet hidden;
+    const PxExpression *stray;
+} Lift;
+
+static bool
+is_subject(const PxExpression *expression)
+{
+    return expression->kind == PX_EXPRESSION_SUBJECT;
+}
+
+static PxExpression *
+lift_expression(PxExpression *expression, void *data)
+{
+    Lift *lift = data;
+    const PxVariable *variable = px_as_variable(expression);
+
+    if (expression->kind == PX_EXPRESSION_LITERAL || is_subject(expression))
+        return expression;
+    PX_EACH (PxGroupKey, key, lift->keys) {
+        if (variable != NULL && variable == key->included)
+            return expression;
+        if (px_expression_equal(key->expression, expression))
+            return px_reference(lift->arena, key->variable);
+    }
+    if (variable != NULL && px_set_has(&lift->hidden, variable) && lift->stray == NULL)
+        lift->stray = expression;
+    return NULL;
+}
+
+/* Rewrites the terms to read `keys` (PxGroupKey), and refuses any that still reads `hidden`. */
+bool
+px_lift(PxBinder *binder, const PxList *terms, const PxList *keys, const PxNode *hidden, int code,
+        const char *message)
+{
+    Lift lift = { .arena = binder->arena, .keys = keys };
+
+    px_node_offers(binder->arena, hidden, &lift.hidden);
+    PX_EACH (PxTerm, term, terms) {
+        term->expression =
+            px_expression_rewrite(binder->arena, term->expression, lift_expression, &lift);
+        if (term->variable != NULL) {
+            term->variable->meaning = term->expression;
+            term->variable->not_null = px_expression_not_null(term->expression);
+        }
+    }
+    return lift.stray == NULL || px_fail_at(binder->error, lift.stray->offset, code, "%s", message);
+}
+
+/* Groups the rows if the block asks for that, and lifts the terms that are computed above. */
+PxNode *
+px_plan_groups(PxBinder *binder, PxNode *node, const PxList *above)
+{
+    PxArena *arena = binder->arena;
+    PxBlock *block = binder->block;
+    bool has_keys = block->query->group_by.count > 0;
+
+    if (!has_keys && block->aggregates.count == 0 && block->query->having == NULL)
+        return node;
+    if (!px_lift(binder, above, &block->group_keys, node, has_keys ? 979 : 937,
+                 has_keys ? "not a GROUP BY expression" : "not a single-group group function"))
+        return NULL;
+    if (block->grouping_sets != NULL)
+        node = px_node_join(arena, PX_JOIN_INNER, node, block->grouping_sets);
+    node = px_plan_windows(binder, px_node_project(arena, node, &block->group_terms),
+                           &block->keep_windows);
+    node = px_node_new(arena, PX_NODE_AGGREGATE, px_node_project(arena, node, &block->keep_terms));
+    node->measures = block->aggregates;
+    if (block->grouping_sets != NULL)
+        px_list_add_all(arena, &node->keys, &block->grouping_sets->variables);
+    PX_EACH (PxGroupKey, key, &block->group_keys)
+        px_list_add(arena, &node->keys, key->variable);
+    return node;
+}

@@ -1,0 +1,216 @@
+/*
+ * private.h - what the binder's files share. A function that fails sets the binder's error and
+ * returns NULL or false; one that takes an expression passes a NULL on.
+ */
+#pragma once
+
+#include "bind/binder.h"
+
+/* A column that a name can find. */
+typedef struct {
+    const char *qualifier; /* or NULL */
+    const char *name;
+    PxVariable *variable;
+    bool needs_qualifier; /* one side of a USING column */
+} PxName;
+
+/* A bound query or FROM item. */
+typedef struct {
+    PxNode *node;
+    PxList names; /* PxName */
+} PxRelation;
+
+typedef struct PxConnectBy PxConnectBy;
+typedef struct PxWithQuery PxWithQuery;
+
+/* A window function whose node is yet to be made. */
+typedef struct {
+    PxMeasure *measure;
+    PxList keys; /* PxVariable: partition, then order */
+    PxDirection *directions;
+    size_t partition_width;
+} PxWindowCall;
+
+typedef struct {
+    PxExpression *expression; /* as written */
+    PxVariable *variable;
+    PxVariable *included; /* grouping sets: 1 in the rows that are grouped by it, else 0 */
+} PxGroupKey;
+
+/* One SELECT, or any other place in which names are resolved. */
+typedef struct PxBlock {
+    struct PxBlock *parent; /* lexically */
+    size_t depth;           /* how many subquery boundaries enclose it */
+    const char *name;
+    const PxAstQuery *query;
+    PxList names;        /* PxName */
+    PxList with_queries; /* PxWithQuery */
+    PxList relations;    /* PxNode: its FROM items, for hints to find */
+    PxList hints;
+
+    bool allows_aggregates;
+    bool allows_windows;
+    bool allows_rownum;
+    PxVariable *rownum;
+    PxVariable *generated_rownum; /* a row generator's LEVEL, when ROWNUM is the same */
+    PxConnectBy *connect_by;
+
+    PxList group_keys;     /* PxGroupKey */
+    PxNode *grouping_sets; /* a VALUES with a row for each set, or NULL */
+    PxList group_terms;    /* PxTerm: computed before grouping */
+    PxList keep_windows;   /* PxWindowCall: ranks for KEEP, after those */
+    PxList keep_terms;     /* PxTerm: after those */
+    PxList aggregates;     /* PxMeasure */
+    PxList window_terms;   /* PxTerm: computed after grouping and before the windows */
+    PxList windows;        /* PxWindowCall */
+} PxBlock;
+
+/* The edge of a subquery or lateral view: outer values cross it as parameters. */
+typedef struct {
+    PxList parameters; /* PxVariable */
+    PxList values;     /* PxExpression */
+} PxBoundary;
+
+typedef struct {
+    PxStatement *statement;
+    PxArena *arena;
+    const PxBindHost *host;
+    const char *sql; /* the text that the syntax tree at hand came from */
+    GError **error;
+    PxBlock *block;
+    PxList boundaries; /* PxBoundary, outermost first */
+    size_t shallowest; /* the least depth at which a name has been found */
+    int block_count;
+    int nesting; /* of queries, through views and WITH clauses too */
+} PxBinder;
+
+/* scope.c */
+PxBinder px_binder(PxStatement *statement, const PxBindHost *host, GError **error);
+PxBlock *px_enter_block(PxBinder *binder, PxBlock *parent);
+PxBoundary *px_enter_boundary(PxBinder *binder);
+void px_leave_boundary(PxBinder *binder);
+PxName *px_add_name(PxBinder *binder, PxList *names, const char *qualifier, const char *name,
+                    PxVariable *variable);
+PxName *px_find_name(const PxList *names, const PxAstExpression *ast, bool *ambiguous);
+PxExpression *px_bind_column(PxBinder *binder, const PxAstExpression *ast, bool *found);
+PxExpression *px_cross_boundary(PxBinder *binder, PxBoundary *boundary, PxExpression *value);
+void *px_refuse(PxBinder *binder, PxOffset offset, int code, const char *format, ...)
+    G_GNUC_PRINTF(4, 5);
+void *px_refuse_unsupported(PxBinder *binder, PxOffset offset, const char *construct);
+void *px_refuse_identifier(PxBinder *binder, const PxAstExpression *ast);
+void px_read_hints(PxBinder *binder, const PxList *hints, const char *prefix);
+void px_attach_hints(PxBinder *binder, PxNode *from);
+bool px_is_word(const PxAstExpression *ast, const char *word);
+
+/* types.c */
+PxExpression *px_call(PxBinder *binder, const char *name, const PxList *operands, PxOffset offset);
+PxExpression *px_call_pair(PxBinder *binder, const char *name, PxExpression *left,
+                           PxExpression *right);
+PxExpression *px_convert(PxBinder *binder, PxExpression *expression, PxTypeKind kind);
+PxExpression *px_convert_with(PxBinder *binder, const PxFunction *conversion,
+                              PxExpression *expression, PxType type);
+bool px_widen_type(PxType *type, PxType other);
+bool px_unify_results(PxBinder *binder, PxExpression *choice, size_t first, size_t step);
+PxExpression *px_compare(PxBinder *binder, PxComparison comparison, PxExpression *left,
+                         PxExpression *right);
+PxExpression *px_compare_as(PxBinder *binder, PxExpressionKind kind, PxExpression *left,
+                            PxExpression *right);
+
+/* value.c */
+PxExpression *px_bind_value(PxBinder *binder, const PxAstExpression *ast);
+bool px_bind_values(PxBinder *binder, const PxList *asts, PxList *values);
+bool px_bind_literal(PxBinder *binder, const PxAstExpression *ast, PxTypeKind kind, PxValue *value);
+bool px_bind_argument_list(PxBinder *binder, const PxAstExpression *call, PxList *arguments);
+PxExpression *px_subject_of(PxBinder *binder, PxExpression *subject);
+PxExpression *px_with_subject(PxBinder *binder, PxExpression *subject, PxExpression *body);
+
+/* call.c */
+PxExpression *px_bind_call(PxBinder *binder, const PxAstExpression *ast);
+
+/* measure.c */
+bool px_is_measure(const char *name);
+PxExpression *px_bind_measure(PxBinder *binder, const PxAstExpression *ast);
+PxVariable *px_add_window(PxBinder *binder, PxList *windows, PxMeasureKind kind, const PxList *keys,
+                          const PxDirection *directions, size_t partition_width);
+PxNode *px_plan_windows(PxBinder *binder, PxNode *node, const PxList *windows);
+PxDirection *px_directions(PxBinder *binder, size_t leading, const PxList *order_by);
+
+/* condition.c */
+PxExpression *px_bind_condition(PxBinder *binder, const PxAstExpression *ast, bool negated);
+bool px_bind_conjuncts(PxBinder *binder, const PxAstExpression *ast, PxList *conjuncts);
+
+/* subquery.c */
+PxExpression *px_bind_scalar(PxBinder *binder, const PxAstExpression *ast, size_t column,
+                             size_t width);
+PxExpression *px_bind_exists(PxBinder *binder, const PxAstExpression *ast, bool negated);
+PxExpression *px_bind_quantified(PxBinder *binder, const PxAstExpression *ast,
+                                 PxComparison comparison, bool for_all);
+
+/* from.c and join.c */
+PxRelation *px_bind_item(PxBinder *binder, const PxAstFrom *ast);
+PxRelation *px_bind_table(PxBinder *binder, PxTable *table, PxSource source, const char *alias);
+PxRelation *px_bind_dual(PxBinder *binder);
+PxRelation *px_relation_new(PxBinder *binder, PxNode *node);
+PxNode *px_bind_from(PxBinder *binder, const PxAstQuery *query, PxList *joins, PxList *others);
+PxNode *px_outer_join(PxBinder *binder, PxJoinKind kind, PxNode *outer, PxNode *inner);
+
+static inline PxVariable *
+px_relation_column(const PxRelation *relation, size_t column)
+{
+    return ((PxName *)relation->names.items[column])->variable;
+}
+
+/* query.c, select.c and grouping.c */
+PxRelation *px_bind_query(PxBinder *binder, const PxAstQuery *query, PxBlock *parent);
+PxRelation *px_bind_select(PxBinder *binder, const PxAstQuery *query);
+PxRelation *px_bind_set_operation(PxBinder *binder, const PxAstQuery *query, size_t count);
+PxNode *px_order_and_fetch(PxBinder *binder, const PxAstQuery *query, PxNode *node,
+                           const PxList *keys);
+bool px_find_order_column(PxBinder *binder, const PxAstExpression *ast, const PxList *names,
+                          PxVariable **column);
+PxNode *px_apply_where(PxBinder *binder, PxNode *node, const PxList *conjuncts);
+PxNode *px_distinct(PxBinder *binder, PxNode *node, const PxList *variables);
+PxList px_variables_of(PxBinder *binder, const PxList *names);
+bool px_bind_group_by(PxBinder *binder, const PxAstQuery *query);
+PxExpression *px_bind_grouping(PxBinder *binder, const PxAstExpression *ast);
+PxNode *px_plan_groups(PxBinder *binder, PxNode *node, const PxList *above);
+bool px_lift(PxBinder *binder, const PxList *terms, const PxList *keys, const PxNode *hidden,
+             int code, const char *message);
+
+/* with.c, recursion.c, recursive_with.c and connect_by.c */
+struct PxWithQuery {
+    const PxAstWith *ast;
+    PxBlock *block; /* where it was declared */
+    const char *sql;
+    size_t earlier; /* how many of that block's WITH queries come before it */
+    bool is_open;   /* being bound */
+    PxRelation *first_use;
+    PxTempTable *temp;
+
+    const PxAstQuery *member; /* while its recursive member is bound */
+    PxRelation *pump;
+    bool pump_is_used;
+};
+
+bool px_declare_with(PxBinder *binder, const PxList *with);
+PxWithQuery *px_find_with(const PxBinder *binder, const char *name);
+PxRelation *px_bind_with_use(PxBinder *binder, PxWithQuery *with, const PxAstFrom *use);
+bool px_rename_columns(PxBinder *binder, PxRelation *relation, const PxAstWith *with);
+bool px_is_recursive(const PxAstWith *with);
+PxRelation *px_bind_recursive_with(PxBinder *binder, PxWithQuery *with);
+PxNode *px_recursion_new(PxBinder *binder);
+PxVariable *px_recursion_add(PxBinder *binder, PxNode *recursion, PxType type);
+PxVariable *px_recursion_previous(const PxNode *recursion, const PxVariable *column);
+void px_recursion_feed(PxBinder *binder, PxNode *recursion, const PxVariable *column,
+                       PxExpression *anchor, PxExpression *member);
+PxVariable *px_recursion_add_level(PxBinder *binder, PxNode *recursion);
+void px_recursion_check_cycles(PxBinder *binder, PxNode *recursion, PxCycleRule rule);
+PxNode *px_hierarchy_new(PxBinder *binder, PxNode *recursion);
+PxNode *px_bind_connect_by(PxBinder *binder, const PxAstQuery *query, PxList *where);
+PxExpression *px_bind_hierarchical(PxBinder *binder, const PxAstExpression *ast);
+bool px_order_siblings(PxBinder *binder, const PxAstQuery *query);
+
+/* change.c */
+PxNode *px_bind_change(PxBinder *binder, const PxAstStatement *ast);
+PxNode *px_bind_load(PxBinder *binder, PxNode *node, PxDefinition *definition,
+                     const PxList *variables);

@@ -1,0 +1,241 @@
+/*
+ * scope.c - query blocks: finding names in them, and giving their hints to what they name.
+ */
+#include "bind/private.h"
+
+PxBinder
+px_binder(PxStatement *statement, const PxBindHost *host, GError **error)
+{
+    return (PxBinder){
+        .statement = statement,
+        .arena = &statement->arena,
+        .host = host,
+        .sql = host->sql,
+        .error = error,
+    };
+}
+
+void *
+px_refuse(PxBinder *binder, PxOffset offset, int code, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    px_fail_at(binder->error, offset, code, "%s", text);
+    return NULL;
+}
+
+void *
+px_refuse_unsupported(PxBinder *binder, PxOffset offset, const char *construct)
+{
+    px_fail_unsupported(binder->error, offset, "%s", construct);
+    return NULL;
+}
+
+void *
+px_refuse_identifier(PxBinder *binder, const PxAstExpression *ast)
+{
+    g_autoptr(GString) name = g_string_new(NULL);
+
+    for (size_t i = 0; i + 1 < ast->parts.count; i++)
+        g_string_append_printf(name, "\"%s\".", (const char *)ast->parts.items[i]);
+    return px_refuse(binder, ast->offset, 904, "%s\"%s\": invalid identifier", name->str,
+                     ast->name);
+}
+
+bool
+px_is_word(const PxAstExpression *ast, const char *word)
+{
+    return ast->kind == PX_AST_NAME && ast->parts.count == 1 && !(ast->flags & PX_AST_QUOTED) &&
+           strcmp(ast->name, word) == 0;
+}
+
+PxBlock *
+px_enter_block(PxBinder *binder, PxBlock *parent)
+{
+    PxBlock *block = PX_NEW(binder->arena, PxBlock);
+
+    block->parent = parent;
+    block->depth = binder->boundaries.count;
+    binder->block = block;
+    return block;
+}
+
+PxBoundary *
+px_enter_boundary(PxBinder *binder)
+{
+    PxBoundary *boundary = PX_NEW(binder->arena, PxBoundary);
+
+    px_list_add(binder->arena, &binder->boundaries, boundary);
+    return boundary;
+}
+
+void
+px_leave_boundary(PxBinder *binder)
+{
+    binder->boundaries.count--;
+}
+
+PxExpression *
+px_cross_boundary(PxBinder *binder, PxBoundary *boundary, PxExpression *value)
+{
+    size_t index = 0;
+
+    if (value->kind == PX_EXPRESSION_LITERAL)
+        return value;
+    while (index < boundary->values.count &&
+           !px_expression_equal(boundary->values.items[index], value))
+        index++;
+    if (index == boundary->values.count) {
+        px_list_add(binder->arena, &boundary->values, value);
+        px_list_add(binder->arena, &boundary->parameters,
+                    px_parameter_new(binder->statement, value));
+    }
+    PxExpression *reference = px_reference(binder->arena, boundary->parameters.items[index]);
+    reference->offset = value->offset;
+    return reference;
+}
+
+PxName *
+px_add_name(PxBinder *binder, PxList *names, const char *qualifier, const char *name,
+            PxVariable *variable)
+{
+    PxName *entry = PX_NEW(binder->arena, PxName);
+
+    *entry = (PxName){ .qualifier = qualifier, .name = name, .variable = variable };
+    px_list_add(binder->arena, names, entry);
+    return entry;
+}
+
+PxName *
+px_find_name(const PxList *names, const PxAstExpression *ast, bool *ambiguous)
+{
+    const char *qualifier = ast->parts.count > 1 ? ast->parts.items[ast->parts.count - 2] : NULL;
+    PxName *found = NULL;
+
+    *ambiguous = false;
+    PX_EACH (PxName, entry, names) {
+        if (strcmp(entry->name, ast->name) != 0)
+            continue;
+        if (qualifier != NULL ? g_strcmp0(entry->qualifier, qualifier) != 0
+                              : entry->needs_qualifier)
+            continue;
+        *ambiguous |= found != NULL && found->variable != entry->variable;
+        found = entry;
+    }
+    return found;
+}
+
+PxExpression *
+px_bind_column(PxBinder *binder, const PxAstExpression *ast, bool *found)
+{
+    bool ambiguous;
+
+    *found = true;
+    for (PxBlock *block = binder->block; block != NULL; block = block->parent) {
+        PxName *entry = px_find_name(&block->names, ast, &ambiguous);
+
+        if (entry == NULL)
+            continue;
+        if (ambiguous)
+            return px_refuse(binder, ast->offset, 918, "column ambiguously defined: %s", ast->name);
+        PxExpression *value = px_reference(binder->arena, entry->variable);
+        value->offset = ast->offset;
+        binder->shallowest = MIN(binder->shallowest, block->depth);
+        for (size_t depth = block->depth; depth < binder->boundaries.count; depth++)
+            value = px_cross_boundary(binder, binder->boundaries.items[depth], value);
+        return value;
+    }
+    *found = false;
+    return NULL;
+}
+
+void
+px_read_hints(PxBinder *binder, const PxList *hints, const char *prefix)
+{
+    PxBlock *block = binder->block;
+
+    block->name = px_arena_format(binder->arena, "%s$%d", prefix, ++binder->block_count);
+    PX_EACH (PxAstHint, ast, hints) {
+        PxHint *hint = NULL;
+
+        /* A WITH query may be bound more than once, but its hints are reported once. */
+        PX_EACH (PxHint, earlier, &binder->statement->hints)
+            hint = earlier->ast == ast ? earlier : hint;
+        if (hint == NULL) {
+            hint = px_hint_new(binder->arena, ast, block->name);
+            px_list_add(binder->arena, &binder->statement->hints, hint);
+        }
+        px_list_add(binder->arena, &block->hints, hint);
+    }
+}
+
+static const char *
+explain_unresolved(PxBinder *binder, const char *alias)
+{
+    PX_EACH (PxNode, relation, &binder->block->relations) {
+        const PxDefinition *table = relation->kind == PX_NODE_SCAN && relation->scan.table != NULL
+                                        ? relation->scan.table->definition
+                                        : NULL;
+
+        if (table != NULL && strcmp(table->name, alias) == 0)
+            return px_arena_format(binder->arena, "%s has the alias %s, which the hint must use",
+                                   alias, relation->alias);
+        if (table != NULL && px_definition_find_partition(table, alias) >= 0)
+            return px_arena_format(binder->arena, "%s is a partition; the hint must name %s", alias,
+                                   relation->alias);
+    }
+    return px_arena_format(binder->arena, "no table or alias %s in this query block", alias);
+}
+
+static bool
+resolve_aliases(PxBinder *binder, PxHint *hint, PxList *relations)
+{
+    for (size_t i = 0; i < hint->aliases.count; i++) {
+        size_t before = relations->count;
+
+        PX_EACH (PxNode, relation, &binder->block->relations) {
+            if (g_strcmp0(relation->alias, hint->aliases.items[i]) == 0)
+                px_list_add(binder->arena, relations, relation);
+        }
+        if (relations->count == before) {
+            hint->outcome = PX_HINT_UNRESOLVED;
+            hint->reason = explain_unresolved(binder, hint->aliases.items[i]);
+            return false;
+        }
+    }
+    return true;
+}
+
+/* A degree given to a view is for the tables in it. */
+static void
+pass_to_scans(PxBinder *binder, PxNode *node, PxHint *hint)
+{
+    if (node->kind == PX_NODE_SCAN || node->kind == PX_NODE_PUMP)
+        px_list_add(binder->arena, &node->hints, hint);
+    PX_EACH (PxNode, child, &node->children)
+        pass_to_scans(binder, child, hint);
+}
+
+void
+px_attach_hints(PxBinder *binder, PxNode *from)
+{
+    PX_EACH (PxHint, hint, &binder->block->hints) {
+        PxList relations = { 0 };
+
+        if (hint->kind == PX_HINT_UNKNOWN || !resolve_aliases(binder, hint, &relations))
+            continue;
+        if (hint->kind == PX_HINT_ORDERED && from->kind == PX_NODE_JOIN)
+            relations = binder->block->relations;
+        if (hint->kind == PX_HINT_LEADING || hint->kind == PX_HINT_ORDERED)
+            px_list_add_all(binder->arena, &hint->relations, &relations);
+        PX_EACH (PxNode, relation, &relations) {
+            if (hint->kind == PX_HINT_PARALLEL)
+                pass_to_scans(binder, relation, hint);
+            else
+                px_list_add(binder->arena, &relation->hints, hint);
+        }
+    }
+}

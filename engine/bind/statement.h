@@ -1,0 +1,53 @@
+/*
+ * statement.h - everything that one statement's tree needs to stay alive.
+ *
+ * One thread binds and plans a statement; after that it is read-only.
+ */
+#pragma once
+
+#include "bind/node.h"
+
+typedef struct {
+    PxArena arena;
+    PxNode *root;        /* a STATEMENT */
+    PxList column_names; /* const char: a query's headings */
+    size_t variable_count;
+    PxList objects;     /* PxObject: a reference to each that it reads */
+    PxList definitions; /* PxDefinition: a reference to each that it made */
+    PxList temps;       /* PxTempTable, each after those that it reads */
+    PxList hints;       /* PxHint: every one, in the order met */
+
+    /* The planner's */
+    int dop;
+    PxDopSource dop_source;
+    bool dop_was_limited;
+    size_t node_count;
+    PxList lines; /* PxLine, in the order printed */
+    PxList trees; /* PxNode: the coordinators */
+    PxList notes; /* const char */
+} PxStatement;
+
+/* A plan line: a node that is shown, and the line that it hangs under. */
+typedef struct {
+    PxNode *node;
+    size_t parent;
+    PxList filters; /* PxExpression: the conditions of the filters that the line stands for */
+    double rows;    /* estimated, after those */
+    size_t width;   /* columns, likewise */
+} PxLine;
+
+PxStatement *px_statement_new(void);
+void px_statement_free(PxStatement *statement);
+
+PxVariable *px_variable_new(PxStatement *statement, PxType type);
+
+/* A variable with the expression's value: the one it names, one that `terms` has, or a new term. */
+PxVariable *px_stage(PxStatement *statement, PxList *terms, PxExpression *expression);
+
+/* Always a term of its own. */
+PxVariable *px_stage_new(PxStatement *statement, PxList *terms, PxExpression *expression);
+
+/* A parameter that stands for an expression of the enclosing query. */
+PxVariable *px_parameter_new(PxStatement *statement, const PxExpression *value);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PxStatement, px_statement_free)

@@ -1,0 +1,208 @@
+/*
+ * types.c - calls and comparisons with their operands converted as Oracle would, and folded when
+ * they are constant.
+ */
+#include "bind/private.h"
+
+/* A call that fails is left as it is: the error belongs to the row that reaches it, if any does. */
+static PxExpression *
+fold(PxBinder *binder, PxExpression *call)
+{
+    size_t count = call->operands.count;
+
+    if (px_function_is_volatile(call->function))
+        return call;
+    PX_EACH (PxExpression, operand, &call->operands) {
+        if (operand->kind != PX_EXPRESSION_LITERAL)
+            return call;
+    }
+    PxValue *arguments = PX_NEW_ARRAY(binder->arena, PxValue, count);
+    PxType *types = PX_NEW_ARRAY(binder->arena, PxType, count);
+    for (size_t i = 0; i < count; i++) {
+        arguments[i] = px_operand(call, i)->value;
+        types[i] = px_operand(call, i)->type;
+    }
+    PxCall site = { call->function, count, types, call->type, binder->host->environment,
+                    binder->arena,  NULL };
+    g_autoptr(GError) ignored = NULL;
+    PxValue value;
+    if (!px_function_apply_row(&site, arguments, binder->arena, &value, &ignored))
+        return call;
+    PxExpression *literal = px_literal(binder->arena, call->type, &value);
+    literal->offset = call->offset;
+    return literal;
+}
+
+static void *
+refuse_types(PxBinder *binder, const PxExpression *found, PxTypeKind expected)
+{
+    return px_refuse(binder, found->offset, 932, "inconsistent datatypes: expected %s got %s",
+                     px_kind_name(expected), px_kind_name(found->type.kind));
+}
+
+PxExpression *
+px_convert_with(PxBinder *binder, const PxFunction *conversion, PxExpression *expression,
+                PxType type)
+{
+    if (expression == NULL)
+        return NULL;
+    if (expression->type.kind != PX_TYPE_NULL &&
+        !px_kind_converts(expression->type.kind, type.kind))
+        return refuse_types(binder, expression, type.kind);
+    if (expression->type.kind == PX_TYPE_NULL || px_is_null_literal(expression))
+        return px_null(binder->arena, type);
+    PxExpression *call = px_expression_new(binder->arena, PX_EXPRESSION_CALL, expression, NULL);
+    call->function = conversion;
+    call->type = type;
+    return fold(binder, call);
+}
+
+PxExpression *
+px_convert(PxBinder *binder, PxExpression *expression, PxTypeKind kind)
+{
+    if (expression == NULL || expression->type.kind == kind)
+        return expression;
+    if (px_kind_is_text(expression->type.kind) && kind == PX_TYPE_VARCHAR2 &&
+        expression->kind != PX_EXPRESSION_LITERAL)
+        return expression;
+    return px_convert_with(binder, &px_function_convert, expression, px_type_of(kind));
+}
+
+PxExpression *
+px_call(PxBinder *binder, const char *name, const PxList *operands, PxOffset offset)
+{
+    PxExpression *call = px_expression_new(binder->arena, PX_EXPRESSION_CALL, NULL, NULL);
+    PxType *types = PX_NEW_ARRAY(binder->arena, PxType, operands->count);
+
+    call->function = px_function_find(name);
+    call->offset = offset;
+    for (size_t i = 0; i < operands->count; i++)
+        types[i] = ((PxExpression *)operands->items[i])->type;
+    if (!px_function_resolve(call->function, types, operands->count, &call->type, binder->error)) {
+        px_error_locate(binder->error, offset);
+        return NULL;
+    }
+    for (size_t i = 0; i < operands->count; i++) {
+        PxExpression *operand = px_convert(binder, operands->items[i], types[i].kind);
+
+        if (operand == NULL)
+            return NULL;
+        px_list_add(binder->arena, &call->operands, operand);
+    }
+    return fold(binder, call);
+}
+
+PxExpression *
+px_call_pair(PxBinder *binder, const char *name, PxExpression *left, PxExpression *right)
+{
+    if (left == NULL || right == NULL)
+        return NULL;
+    return px_call(binder, name, &(PxList){ (void *[]){ left, right }, 2, 2 }, left->offset);
+}
+
+/* Makes *type hold values of `other` too. False when they are of different families. */
+bool
+px_widen_type(PxType *type, PxType other)
+{
+    if (other.kind == PX_TYPE_NULL)
+        return true;
+    if (type->kind == PX_TYPE_NULL) {
+        *type = other;
+    } else if (px_kind_is_text(type->kind) && px_kind_is_text(other.kind)) {
+        if (type->kind != other.kind || type->length != other.length)
+            type->kind = PX_TYPE_VARCHAR2;
+        type->length = type->length == 0 || other.length == 0 ? 0 : MAX(type->length, other.length);
+        type->length_in_characters |= other.length_in_characters;
+    } else if (type->kind != other.kind) {
+        if (px_kind_is_numeric(type->kind) != px_kind_is_numeric(other.kind) ||
+            px_kind_is_datetime(type->kind) != px_kind_is_datetime(other.kind))
+            return false;
+        *type = px_type_of(px_kind_is_numeric(other.kind) ? PX_TYPE_DOUBLE : PX_TYPE_TIMESTAMP);
+    } else if (type->precision != other.precision || type->scale != other.scale ||
+               type->has_scale != other.has_scale) {
+        *type = px_type_of(type->kind);
+    }
+    return true;
+}
+
+/* Gives a CASE or COALESCE one type. Its results are every `step`th operand, and the last. */
+bool
+px_unify_results(PxBinder *binder, PxExpression *choice, size_t first, size_t step)
+{
+    size_t last = choice->operands.count - 1;
+
+    for (size_t i = first; i <= last; i += i + 1 == last ? 1 : step) {
+        if (!px_widen_type(&choice->type, px_operand(choice, i)->type))
+            return refuse_types(binder, px_operand(choice, i), choice->type.kind) != NULL;
+    }
+    if (choice->type.kind == PX_TYPE_NULL)
+        choice->type.kind = PX_TYPE_VARCHAR2;
+    for (size_t i = first; i <= last; i += i + 1 == last ? 1 : step)
+        choice->operands.items[i] = px_convert(binder, px_operand(choice, i), choice->type.kind);
+    return true;
+}
+
+/* Blank-padded comparison is plain comparison at one length. */
+static void
+pad_alike(PxBinder *binder, PxExpression **left, PxExpression **right)
+{
+    PxExpression **shorter = (*left)->type.length < (*right)->type.length ? left : right;
+    PxExpression **longer = shorter == left ? right : left;
+    PxType padded = (*longer)->type;
+
+    if ((*shorter)->type.length == 0)
+        return;
+    padded.length_in_characters |= (*shorter)->type.length_in_characters;
+    for (size_t side = 0; side < 2; side++) {
+        PxExpression **operand = side == 0 ? left : right;
+
+        if ((*operand)->type.length != padded.length ||
+            (*operand)->type.length_in_characters != padded.length_in_characters)
+            *operand = px_convert_with(binder, &px_function_cast, *operand, padded);
+    }
+}
+
+static bool
+make_comparable(PxBinder *binder, PxExpression **left, PxExpression **right)
+{
+    PxTypeKind first = (*left)->type.kind;
+    PxTypeKind second = (*right)->type.kind;
+
+    if (first == PX_TYPE_CHAR && second == PX_TYPE_CHAR) {
+        pad_alike(binder, left, right);
+        return true;
+    }
+    if ((px_kind_is_text(first) && px_kind_is_text(second)) ||
+        (px_kind_is_datetime(first) && px_kind_is_datetime(second)))
+        return true;
+
+    bool first_yields = first == PX_TYPE_NULL || second == PX_TYPE_DOUBLE ||
+                        (px_kind_is_text(first) && second != PX_TYPE_NULL);
+    PxTypeKind kind = first_yields ? second : first;
+    if (kind == PX_TYPE_NULL)
+        kind = PX_TYPE_NUMBER;
+    *left = px_convert(binder, *left, kind);
+    *right = *left != NULL ? px_convert(binder, *right, kind) : NULL;
+    return *right != NULL;
+}
+
+PxExpression *
+px_compare(PxBinder *binder, PxComparison comparison, PxExpression *left, PxExpression *right)
+{
+    if (left == NULL || right == NULL || !make_comparable(binder, &left, &right))
+        return NULL;
+    if (left->kind != PX_EXPRESSION_LITERAL || right->kind != PX_EXPRESSION_LITERAL)
+        return px_comparison(binder->arena, comparison, left, right);
+    bool holds = !px_is_null_literal(left) && !px_is_null_literal(right) &&
+                 px_comparison_holds(comparison, px_value_compare(&left->value, &right->value));
+    return px_expression_new(binder->arena, holds ? PX_CONDITION_AND : PX_CONDITION_OR, NULL, NULL);
+}
+
+/* SAME or MAY_EQUAL. */
+PxExpression *
+px_compare_as(PxBinder *binder, PxExpressionKind kind, PxExpression *left, PxExpression *right)
+{
+    if (left == NULL || right == NULL || !make_comparable(binder, &left, &right))
+        return NULL;
+    return px_expression_new(binder->arena, kind, left, right);
+}
