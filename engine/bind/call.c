@@ -166,9 +166,9 @@ add_interval(PxBinder *binder, const PxAstExpression *moment, const PxAstExpress
         const char *function;
         int64_t size;
     } units[] = {
-        { "YEAR", "ADD_MONTHS", 12 },    { "MONTH", "ADD_MONTHS", 1 },
-        { "DAY", "ADD_SECONDS", 86400 }, { "HOUR", "ADD_SECONDS", 3600 },
-        { "MINUTE", "ADD_SECONDS", 60 }, { "SECOND", "ADD_SECONDS", 1 },
+        { "YEAR", "ADD_INTERVAL_MONTHS", 12 }, { "MONTH", "ADD_INTERVAL_MONTHS", 1 },
+        { "DAY", "ADD_SECONDS", 86400 },       { "HOUR", "ADD_SECONDS", 3600 },
+        { "MINUTE", "ADD_SECONDS", 60 },       { "SECOND", "ADD_SECONDS", 1 },
     };
     size_t unit = 0;
 

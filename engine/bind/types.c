@@ -22,8 +22,12 @@ fold(PxBinder *binder, PxExpression *call)
         arguments[i] = px_operand(call, i)->value;
         types[i] = px_operand(call, i)->type;
     }
-    PxCall site = { call->function, count, types, call->type, binder->host->environment,
-                    binder->arena,  NULL };
+    PxCall site = { .function = call->function,
+                    .argument_count = count,
+                    .argument_types = types,
+                    .result_type = call->type,
+                    .environment = binder->host->environment,
+                    .arena = binder->arena };
     g_autoptr(GError) ignored = NULL;
     PxValue value;
     if (!px_function_apply_row(&site, arguments, binder->arena, &value, &ignored))
