@@ -161,16 +161,6 @@ set_parameters(Bench *bench, const GPtrArray *parameters, bool all)
     }
 }
 
-static void
-bind_all(PxInterpreter *interpreter, const GPtrArray *binds)
-{
-    for (guint i = 0; i < binds->len; i++) {
-        const PxSetting *bind = binds->pdata[i];
-
-        px_interpreter_bind(interpreter, bind->name, bind->value);
-    }
-}
-
 /* `parent` is NULL for the first of a chain, and `sampled` for all but a sample. */
 static Bench *
 new_bench(const PxRunner *runner, const Bench *parent, const PxCase *self, PxCase *sampled,
@@ -191,7 +181,7 @@ new_bench(const PxRunner *runner, const Bench *parent, const PxCase *self, PxCas
     px_case_pin_variables(self, px_interpreter_variables(bench->interpreter));
     if (parent != NULL)
         px_interpreter_inherit(bench->interpreter, parent->interpreter);
-    bind_all(bench->interpreter, self->run->point.binds);
+    px_point_bind(&self->run->point, bench->interpreter);
     px_interpreter_set_timeout(bench->interpreter,
                                sampled != NULL ? self->timeout : px_setup_timeout(self));
     bench->sampled = sampled;

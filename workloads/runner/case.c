@@ -218,8 +218,7 @@ gather_variables(PxCase *self, PxSession *session)
 {
     const PxTerms *head = &self->job->workload->terms;
     const PxPoint *point = &self->run->point;
-    /* A hint of PARALLEL(&dop) should ask for parallelism even on one core. */
-    int dop = point->dop > 0 ? point->dop : MAX((int)g_get_num_processors(), 2);
+    int dop = px_point_dop_variable(point);
     char number[G_ASCII_DTOSTR_BUF_SIZE];
 
     px_settings_put(self->variables, "dop", g_ascii_dtostr(number, sizeof number, dop));

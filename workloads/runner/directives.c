@@ -14,7 +14,8 @@ typedef struct {
     GPtrArray *section;
     PxScriptStep *directive;
     PxScriptStep *last_step;
-    GPtrArray *headings; /* each variant's own directive */
+    const PxVariant *model; /* the variant that this one is like, or NULL */
+    GPtrArray *headings;    /* each variant's own directive */
 } Reading;
 
 typedef bool Directive(Reading *reading, const char *text, GError **error);
@@ -153,6 +154,50 @@ read_on(Reading *reading, const char *text, GError **error)
     return true;
 }
 
+static void
+add_group(PxVariant *variant, PxScriptStep *directive, GPtrArray *steps)
+{
+    PxClientGroup group = { directive, steps };
+
+    g_ptr_array_add(variant->clients, g_memdup2(&group, sizeof group));
+}
+
+/* A variant that has nothing of its own to time times what its model does. */
+static void
+end_variant(Reading *reading)
+{
+    const PxVariant *model = g_steal_pointer(&reading->model);
+    PxVariant *variant = reading->variant;
+
+    if (model == NULL || variant->timed->len > 0 || variant->clients->len > 0)
+        return;
+    g_ptr_array_extend(variant->timed, model->timed, NULL, NULL);
+    for (guint i = 0; i < model->clients->len; i++) {
+        const PxClientGroup *group = model->clients->pdata[i];
+
+        add_group(variant, group->directive, g_ptr_array_ref(group->steps));
+    }
+    if (variant->duration == NULL)
+        variant->duration = g_strdup(model->duration);
+}
+
+static bool
+read_like(Reading *reading, const char *text, GError **error)
+{
+    const PxVariant *model = px_workload_variant(reading->workload, text);
+    PxVariant *variant = reading->variant;
+
+    if (model == NULL || model == variant)
+        return px_fail_input(error, "there is no earlier variant named '%s'", text);
+    reading->model = model;
+    px_settings_put_all(variant->terms.parameters, model->terms.parameters);
+    px_settings_put_all(variant->terms.variables, model->terms.variables);
+    g_ptr_array_extend(variant->terms.formulas, model->terms.formulas, NULL, NULL);
+    g_ptr_array_extend(variant->setup, model->setup, NULL, NULL);
+    g_ptr_array_extend(variant->before, model->before, NULL, NULL);
+    return true;
+}
+
 static bool
 read_variant(Reading *reading, const char *text, GError **error)
 {
@@ -160,6 +205,7 @@ read_variant(Reading *reading, const char *text, GError **error)
         return px_fail_input(error, "a variant's name is one word of letters, digits and hyphens");
     if (px_workload_variant(reading->workload, text) != NULL)
         return px_fail_input(error, "there is already a variant named %s", text);
+    end_variant(reading);
     reading->variant = px_workload_add_variant(reading->workload, text);
     reading->terms = &reading->variant->terms;
     reading->section = reading->variant->timed;
@@ -211,11 +257,8 @@ read_after(Reading *reading, const char *text, GError **error)
 static bool
 read_clients(Reading *reading, const char *text, GError **error)
 {
-    PxClientGroup *group = g_new(PxClientGroup, 1);
-
-    *group = (PxClientGroup){ reading->directive, g_ptr_array_new() };
-    g_ptr_array_add(reading->variant->clients, group);
-    reading->section = group->steps;
+    reading->section = g_ptr_array_new();
+    add_group(reading->variant, reading->directive, reading->section);
     return *text != '\0' || px_fail_input(error, "name the group of clients");
 }
 
@@ -312,6 +355,7 @@ static const struct {
     { "CLIENTS", read_clients, true },
     { "DURATION", read_duration, true },
     { "FIXES", read_fixes, true },
+    { "LIKE", read_like, true },
 };
 
 static bool
@@ -407,6 +451,7 @@ px_workload_read_directives(PxWorkload *workload, GError **error)
         if (!read_directive(&reading, step, error))
             return false;
     }
+    end_variant(&reading);
     for (guint i = 0; i < headings->len; i++) {
         const char *fault = variant_fault(workload, workload->variants->pdata[i]);
 

@@ -57,8 +57,8 @@ stem_of(const char *path)
     return name;
 }
 
-static char *
-read_named(const char *name, GError **error)
+char *
+px_job_source(const char *name, GError **error)
 {
     const PxCatalogFile *file = find_in_catalog(name);
 
@@ -82,7 +82,7 @@ parse_named(const char *name, const char *text, GError **error)
 PxWorkload *
 px_workload_open(const char *name, GError **error)
 {
-    g_autofree char *text = read_named(name, error);
+    g_autofree char *text = px_job_source(name, error);
 
     return text != NULL ? parse_named(name, text, error) : NULL;
 }
@@ -163,7 +163,7 @@ add_suite(GPtrArray *jobs, const char *name, const char *text, const PxSweep *ch
             g_prefix_error(error, "%s: [%s]: ", name, *group);
             return false;
         }
-        g_ptr_array_add(jobs, job);
+        px_jobs_add_shared(jobs, job);
     }
     if (title != NULL)
         *title = g_key_file_get_value(file, SUITE_GROUP, "title", NULL);
@@ -174,7 +174,7 @@ add_suite(GPtrArray *jobs, const char *name, const char *text, const PxSweep *ch
 bool
 px_jobs_add(GPtrArray *jobs, const char *name, const PxSweep *choices, char **title, GError **error)
 {
-    g_autofree char *text = read_named(name, error);
+    g_autofree char *text = px_job_source(name, error);
 
     if (text == NULL)
         return false;
@@ -215,6 +215,22 @@ px_job_from_run(const PxRun *run, const PxSweep *choices, GError **error)
     }
     px_sweep_override(sweep, choices);
     return px_job_new(workload, sweep);
+}
+
+void
+px_jobs_add_shared(GPtrArray *jobs, PxJob *job)
+{
+    for (guint i = 0; i < jobs->len; i++) {
+        PxWorkload *other = ((PxJob *)jobs->pdata[i])->workload;
+
+        if (other != job->workload && g_str_equal(other->name, job->workload->name) &&
+            g_strcmp0(other->path, job->workload->path) == 0 &&
+            g_str_equal(other->text, job->workload->text)) {
+            px_workload_unref(job->workload);
+            job->workload = px_workload_ref(other);
+        }
+    }
+    g_ptr_array_add(jobs, job);
 }
 
 bool

@@ -32,6 +32,12 @@ bool px_jobs_add(GPtrArray *jobs, const char *name, const PxSweep *choices, char
 /* The job that repeats a stored run from its stored script, with `choices` on top. */
 PxJob *px_job_from_run(const PxRun *run, const PxSweep *choices, GError **error);
 
+/* Appends a job. Jobs with the same script come to share one workload, and so their set-up. */
+void px_jobs_add_shared(GPtrArray *jobs, PxJob *job);
+
+/* The text of a workload or suite of the catalog, or else of a file, for the caller to free. */
+char *px_job_source(const char *name, GError **error);
+
 /* Whether the job's sweep picks the variant. */
 bool px_job_includes(const PxJob *job, const PxVariant *variant);
 

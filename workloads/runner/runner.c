@@ -160,7 +160,7 @@ find_objection(const Venue *venue, const PxCase *self)
     if (targets != NULL && !g_strv_contains((const char *const *)targets, kind)) {
         g_autofree char *list = g_strjoinv(", ", targets);
 
-        return g_strdup_printf("It has a meaning only on %s.", list);
+        return g_strdup_printf("It runs only on %s.", list);
     }
     return venue->site->operations->objection ? venue->site->operations->objection(self) : NULL;
 }
@@ -250,12 +250,21 @@ measure_batch(Schedule *schedule, PxCase **cases, guint count)
         yield(schedule, cases[i]);
 }
 
-/* The cases are in the order of their variants, and so of their stages. */
+static int
+compare_stages(const void *left, const void *right)
+{
+    guint a = (*(PxCase *const *)left)->variant->stage;
+    guint b = (*(PxCase *const *)right)->variant->stage;
+
+    return (a > b) - (a < b);
+}
+
 static void
 measure_group(Schedule *schedule, GPtrArray *group)
 {
     PxCase **cases = (PxCase **)group->pdata;
 
+    g_ptr_array_sort(group, compare_stages);
     for (guint first = 0, end = 0; first < group->len; first = end) {
         while (end < group->len && cases[end]->variant->stage == cases[first]->variant->stage)
             end++;
@@ -271,7 +280,7 @@ data_key(const PxCase *self)
     const GPtrArray *stages = self->job->workload->stages;
     GString *key = g_string_new(NULL);
 
-    g_string_printf(key, "%p\n", (const void *)self->job);
+    g_string_printf(key, "%p\n", (const void *)self->job->workload);
     for (guint i = 0; i < stages->len; i++)
         px_case_append_inputs(self, stages->pdata[i], key);
     for (guint i = 0; i < self->parameters->len; i++) {

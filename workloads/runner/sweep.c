@@ -272,3 +272,20 @@ px_sweep_points(const PxSweep *sweep, GError **error)
     }
     return points;
 }
+
+int
+px_point_dop_variable(const PxPoint *point)
+{
+    /* A hint of PARALLEL(&dop) should ask for parallelism even on one core. */
+    return point->dop > 0 ? point->dop : MAX((int)g_get_num_processors(), 2);
+}
+
+void
+px_point_bind(const PxPoint *point, PxInterpreter *interpreter)
+{
+    for (guint i = 0; i < point->binds->len; i++) {
+        const PxSetting *bind = point->binds->pdata[i];
+
+        px_interpreter_bind(interpreter, bind->name, bind->value);
+    }
+}

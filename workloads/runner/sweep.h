@@ -11,8 +11,7 @@
 #pragma once
 
 #include "workloads/runner/point.h"
-
-#include <stdbool.h>
+#include "workloads/script/interpreter.h"
 
 #define PX_MOST_POINTS 10000
 
@@ -41,5 +40,11 @@ void px_sweep_choose(PxSweep *sweep, const PxPoint *point);
 
 /* An array of PxPoint that clears them, or NULL when there are more than PX_MOST_POINTS. */
 GArray *px_sweep_points(const PxSweep *sweep, GError **error);
+
+/* The value of &dop at a point. */
+int px_point_dop_variable(const PxPoint *point);
+
+/* Declares the point's bind variables. */
+void px_point_bind(const PxPoint *point, PxInterpreter *interpreter);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PxSweep, px_sweep_free)
