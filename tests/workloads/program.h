@@ -1,0 +1,38 @@
+/*
+ * program.h - runs the real pxbench in a scratch folder, which also holds its store.
+ */
+#pragma once
+
+#include <glib.h>
+#include <jansson.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdbool.h>
+
+#include <cmocka.h>
+
+typedef struct {
+    int status;
+    char *output;
+    char *errors;
+} Finished;
+
+/* `arguments` is split as a shell would. `input` may be NULL. */
+Finished run_program(const char *arguments, const char *input);
+
+/* The same, with Ctrl-C once there is output. */
+Finished interrupt_program(const char *arguments, const char *input);
+void finished_clear(Finished *finished);
+
+/* Runs it, checks the exit status, and returns its output's JSON. */
+json_t *program_json(const char *arguments, int status);
+
+void write_file(const char *name, const char *text);
+void assert_has(const char *text, const char *part);
+
+/* cmocka's set-up and tear-down of a group. */
+int enter_folder(void **state);
+int leave_folder(void **state);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Finished, finished_clear)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
