@@ -37,7 +37,8 @@ leave_folder(G_GNUC_UNUSED void **state)
 void
 write_file(const char *name, const char *text)
 {
-    assert_true(g_file_set_contents_full(name, text, -1, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
+    assert_true(
+        g_file_set_contents_full(name, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0600, NULL));
 }
 
 void

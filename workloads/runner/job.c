@@ -179,8 +179,8 @@ px_jobs_add(GPtrArray *jobs, const char *name, const PxSweep *choices, char **ti
     if (text == NULL)
         return false;
     /* No script starts with a bracket. */
-    if (g_regex_match_simple("\\A(?:\\s|#.*)*+\\[", text, 0, 0))
-        return add_suite(jobs, name, text, choices, title, error);
+    if (g_regex_match_simple("\\A(?:\\s|#[^\\r\\n]*)*+\\[", text, 0, 0))
+        return add_suite(jobs, name, g_strdelimit(text, "\r", '\n'), choices, title, error);
 
     g_autoptr(PxWorkload) workload = parse_named(name, text, error);
 

@@ -414,6 +414,13 @@ px_script_reader_open_lines(const PxScriptReader *reader)
     return reader->open == NULL ? 0 : reader->line_number - reader->open->line + 1;
 }
 
+void
+px_script_reader_renumber(PxScriptReader *reader)
+{
+    if (reader->open == NULL)
+        reader->line_number = 0;
+}
+
 GPtrArray *
 px_script_split(const char *text, const char *source, bool directives, GError **error)
 {

@@ -28,6 +28,9 @@ PxScriptStep *px_script_reader_next(PxScriptReader *reader);
 /* The lines read so far of a step that is not complete; 0 between steps. */
 int px_script_reader_open_lines(const PxScriptReader *reader);
 
+/* Between steps, makes the next line number 1, as in a shell. */
+void px_script_reader_renumber(PxScriptReader *reader);
+
 /* Forgets the steps that have not been taken, complete or not. */
 void px_script_reader_discard(PxScriptReader *reader);
 

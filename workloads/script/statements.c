@@ -222,7 +222,7 @@ conclude(PxInterpreter *interpreter, PxConnection *connection, PxScriptCall *cal
     say_server_output(interpreter, connection);
     if (call->error != NULL)
         report_failure(interpreter, connection, call);
-    else if (outcome->query)
+    else if (outcome->query && !interpreter->exited)
         say_row_count(interpreter, outcome->rows);
     if (call->error == NULL && outcome->profile != NULL && call->cursor_name == NULL)
         say_trace(interpreter, outcome->profile);

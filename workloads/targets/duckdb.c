@@ -73,8 +73,8 @@ converse(DuckDb *duck, const char *sql, GError **error)
     g_string_truncate(duck->printed, 0);
     if (*sql == '.' || *sql == '#')
         return px_fail_input(error, "duckdb: a statement cannot start with '%c'", *sql);
-    if (!g_file_set_contents_full(duck->statement_path, sql, -1, G_FILE_SET_CONTENTS_NONE, 0600,
-                                  error))
+    if (!g_file_set_contents_full(duck->statement_path, sql, -1, G_FILE_SET_CONTENTS_CONSISTENT,
+                                  0600, error))
         return false;
     duck->target.lost |= write(duck->input, request, strlen(request)) < 0;
     while (!duck->target.lost && !has_marker(duck)) {
