@@ -38,9 +38,12 @@ typedef enum {
     PX_NODE_COORDINATOR,
     PX_NODE_SEND, /* keys; exchange */
     PX_NODE_RECEIVE,
-    PX_NODE_ITERATOR, /* deals out the granules of the scans below it */
-    PX_NODE_SELECTOR, /* lets one server of the set run its child */
-    PX_NODE_BUFFER,   /* reads all of its child before it returns a row */
+    PX_NODE_ITERATOR,     /* deals out the granules of the scans below it */
+    PX_NODE_SELECTOR,     /* lets one server of the set run its child */
+    PX_NODE_BUFFER,       /* reads all of its child before it returns a row */
+    PX_NODE_COLLECTOR,    /* finds out whether its set has more than a handful of rows */
+    PX_NODE_BLOOM_CREATE, /* keys: adds each row's to a Bloom filter */
+    PX_NODE_BLOOM_USE,    /* keys: drops the rows that its owner's filter rules out */
 } PxNodeKind;
 
 #define PX_NO_LIMIT INT64_MAX
@@ -82,7 +85,6 @@ typedef struct {
     PxList access; /* the conditions that those came from */
 
     PxNode *iterator; /* that deals out its granules, or NULL to read them all */
-    PxList filters;   /* PxNode: joins whose Bloom filters it applies */
 } PxScan;
 
 typedef enum {
@@ -110,13 +112,11 @@ typedef struct {
     bool builds_outer; /* the hash table holds the outer side */
     PxList outer_keys; /* PxVariable */
     PxList inner_keys;
-    PxList access;      /* the conditions that the keys came from */
-    bool nulls_match;   /* the keys are compared by SAME */
-    bool null_aware;    /* the keys are compared by MAY_EQUAL */
-    bool buffered;      /* it stores all of its probe input first */
-    bool streams;       /* it must answer each probe batch at once, without its fellow servers */
-    PxList filter_keys; /* PxVariable: what a scan tests against this join's Bloom filter */
-    int filter_number;
+    PxList access;    /* the conditions that the keys came from */
+    bool nulls_match; /* the keys are compared by SAME */
+    bool null_aware;  /* the keys are compared by MAY_EQUAL */
+    bool buffered;    /* it stores all of its probe input first */
+    bool streams;     /* it must answer each probe batch at once, without its fellow servers */
 } PxJoin;
 
 typedef enum {
@@ -176,11 +176,11 @@ typedef enum {
 
 typedef struct {
     PxSendMethod method;
-    PxNode *partner;        /* HYBRID_PROBE: the build side's send */
+    PxNode *collector;      /* HYBRID: the one under the build side's send */
     const PxDefinition *by; /* PARTITION: the table whose partitions route the rows */
-    PxList skewed;          /* HYBRID: PxValue: popular keys, which are broadcast and dealt out */
-    int set;                /* of its producers, 0 or 1; PX_COORDINATOR_SET for a serial one */
-    int number;             /* within its tree, in running order */
+    PxList skewed; /* HYBRID: uint64_t: hashes of popular keys, which are broadcast and dealt out */
+    int set;       /* of its producers, 0 or 1; PX_COORDINATOR_SET for a serial one */
+    int number;    /* within its tree, in running order */
     PxNode *coordinator;
     PxList inputs; /* PxNode: the sends that its own fragment receives, in order */
 } PxExchange;
@@ -194,6 +194,12 @@ typedef struct {
     PxList subqueries; /* PxExpression: uncorrelated ones, which it runs before its servers */
     bool forced_serial;
 } PxTree;
+
+typedef enum {
+    PX_GRANULE_ROWS,
+    PX_GRANULE_PARTITION,
+    PX_GRANULE_OWN_PARTITION, /* those that a PARTITION send routes to this server */
+} PxGranules;
 
 struct PxNode {
     PxNodeKind kind;
@@ -217,9 +223,9 @@ struct PxNode {
         PxWrite write;
         PxExchange exchange;
         PxTree tree;
-        PxNode *owner;     /* PUMP: its recursion */
-        bool by_partition; /* ITERATOR: a granule is a whole partition */
-        bool for_join;     /* SORT: it feeds a merge join */
+        PxNode *owner;       /* PUMP: its recursion. BLOOM_USE: its BLOOM_CREATE */
+        PxGranules granules; /* ITERATOR */
+        bool for_join;       /* SORT: it feeds a merge join */
     };
 
     const char *name;  /* of a view */
@@ -228,7 +234,8 @@ struct PxNode {
     PxList hints; /* PxHint */
 
     /* Physical */
-    double rows; /* estimated, for one start */
+    bool order_matters; /* something above can see the order of its rows */
+    double rows;        /* estimated, for one start */
     double cost;
     PxList outputs;   /* the variables in its batches */
     bool parallel;    /* PX servers run it */

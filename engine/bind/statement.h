@@ -20,11 +20,14 @@ typedef struct {
     /* The planner's */
     int dop;
     PxDopSource dop_source;
-    bool dop_was_limited;
+    int dop_wanted; /* before any cut */
+    PxDopCut dop_cut;
     size_t node_count;
-    PxList lines; /* PxLine, in the order printed */
-    PxList trees; /* PxNode: the coordinators */
-    PxList notes; /* const char */
+    PxList lines;      /* PxLine, in the order printed */
+    PxList trees;      /* PxNode: the coordinators */
+    PxList notes;      /* const char */
+    bool asks_queuing; /* the STATEMENT_QUEUING hint */
+    bool shuns_queuing;
 } PxStatement;
 
 /* A plan line: a node that is shown, and the line that it hangs under. */
@@ -33,7 +36,8 @@ typedef struct {
     size_t parent;
     PxList filters; /* PxExpression: the conditions of the filters that the line stands for */
     double rows;    /* estimated, after those */
-    size_t width;   /* columns, likewise */
+    const PxList *outputs; /* likewise */
+    const char *in_out;    /* PCWP and so on, or NULL */
 } PxLine;
 
 PxStatement *px_statement_new(void);

@@ -41,6 +41,8 @@ typedef struct {
     PxList parameters;  /* PxVariable */
     PxList hints;       /* PxHint: on how to run it */
     bool is_volatile;
+    bool is_planned; /* the planner may meet it in more than one place */
+    bool is_finished;
 } PxSubquery;
 
 typedef struct PxExpression {

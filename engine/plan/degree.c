@@ -1,0 +1,195 @@
+/*
+ * degree.c - the statement's DOP: from a hint, else the session, else its tables, else its size.
+ */
+#include "plan/private.h"
+
+/* Below these row counts, waking servers costs more than it saves. */
+#define AUTOMATIC_STATEMENT_ROWS 65536
+#define AUTOMATIC_SCAN_ROWS 16384
+
+typedef struct {
+    PxPlanner *planner;
+    int hinted;   /* the highest of the hints on tables */
+    int declared; /* the highest of the tables' degrees */
+    bool declares_default;
+    double largest;
+} Survey;
+
+static int
+resolve(const PxPlanner *planner, int degree)
+{
+    return degree == PX_DEFAULT_DEGREE
+               ? planner->settings->cores * planner->emulation->threads_per_cpu
+               : degree;
+}
+
+static bool
+is_splittable(const PxPlanner *planner, const PxNode *node)
+{
+    if (node->kind == PX_NODE_GENERATOR)
+        return planner->emulation->is_native && !node->order_matters;
+    return node->kind == PX_NODE_SCAN &&
+           (node->scan.source == PX_SOURCE_STORED || node->scan.source == PX_SOURCE_TEMP);
+}
+
+static double
+size_of(const PxNode *source)
+{
+    return source->kind == PX_NODE_GENERATOR ? (double)source->limit : px_table_rows(source);
+}
+
+static const PxDefinition *
+stored_definition(const PxNode *node)
+{
+    if (node->kind == PX_NODE_WRITE)
+        return node->write.definition;
+    return node->kind == PX_NODE_SCAN && node->scan.source == PX_SOURCE_STORED
+               ? node->scan.table->definition
+               : NULL;
+}
+
+static void
+survey_node(PxNode *node, void *data)
+{
+    Survey *survey = data;
+    const PxHint *hint = px_hint_find(&node->hints, PX_HINT_PARALLEL);
+    const PxDefinition *definition = stored_definition(node);
+
+    if (hint != NULL) {
+        survey->hinted = MAX(survey->hinted, resolve(survey->planner, hint->degree));
+    } else if (definition != NULL &&
+               (node->kind != PX_NODE_WRITE || survey->planner->parallel_writes)) {
+        survey->declared = MAX(survey->declared, resolve(survey->planner, definition->degree));
+        survey->declares_default |= definition->degree == PX_DEFAULT_DEGREE;
+    }
+    if (is_splittable(survey->planner, node))
+        survey->largest = MAX(survey->largest, size_of(node));
+}
+
+static const PxNode *
+find_write(const PxStatement *statement)
+{
+    const PxNode *node = px_child(statement->root, 0);
+
+    if (node->kind == PX_NODE_TEMP_TABLES)
+        node = px_list_last(&node->children);
+    return node->kind == PX_NODE_WRITE ? node : NULL;
+}
+
+static void
+read_statement_hints(PxPlanner *planner)
+{
+    PX_EACH (PxHint, hint, &planner->statement->hints) {
+        if (hint->kind != PX_HINT_PARALLEL || hint->aliases.count > 0)
+            continue;
+        if (planner->degree_hint == NULL)
+            planner->degree_hint = hint;
+        else
+            px_hint_refuse(hint, "an earlier hint has set the statement's degree");
+    }
+    PX_EACH (PxHint, hint, &planner->statement->hints) {
+        if (hint->kind == PX_HINT_PARALLEL && hint->aliases.count > 0 &&
+            planner->degree_hint != NULL)
+            px_hint_refuse(hint, "a statement-level PARALLEL hint overrides it");
+    }
+}
+
+/* The session's mode for this kind of statement. Also settles whether a write may be parallel. */
+static PxAstParallel
+session_mode(PxPlanner *planner, const PxNode *write)
+{
+    const PxAstParallel *modes = planner->settings->modes;
+
+    if (write == NULL)
+        return modes[PX_AST_PARALLEL_QUERY];
+    PxAstParallel mode =
+        modes[write->write.table == NULL ? PX_AST_PARALLEL_DDL : PX_AST_PARALLEL_DML];
+    planner->parallel_writes =
+        mode.mode != PX_AST_DISABLE ||
+        px_hint_find(&planner->statement->hints, PX_HINT_PARALLEL_DML) != NULL;
+    return mode.mode == PX_AST_FORCE ? mode : modes[PX_AST_PARALLEL_QUERY];
+}
+
+static void
+set_degree(PxPlanner *planner, int dop, PxDopSource source, bool all_scans)
+{
+    planner->statement->dop = planner->statement->dop_wanted = dop;
+    planner->statement->dop_source = source;
+    planner->all_scans = all_scans || planner->emulation->is_native;
+}
+
+static void
+choose_unhinted(PxPlanner *planner, const Survey *survey, PxAstParallel mode, bool write_declares)
+{
+    const PxPlanSettings *settings = planner->settings;
+    PxStatement *statement = planner->statement;
+    bool automatic = settings->policy == PX_POLICY_AUTO ||
+                     (settings->policy == PX_POLICY_LIMITED && survey->declares_default);
+
+    if (mode.mode == PX_AST_FORCE) {
+        set_degree(planner, resolve(planner, mode.degree > 0 ? mode.degree : PX_DEFAULT_DEGREE),
+                   PX_DOP_FROM_SESSION, true);
+    } else if (settings->dop > 0) {
+        set_degree(planner, settings->dop, PX_DOP_FROM_SESSION, true);
+    } else if (survey->declared > 1 && !automatic) {
+        set_degree(planner, survey->declared, PX_DOP_FROM_TABLE, write_declares);
+    } else if ((automatic || planner->emulation->is_native) &&
+               survey->largest >= AUTOMATIC_STATEMENT_ROWS) {
+        set_degree(planner, resolve(planner, PX_DEFAULT_DEGREE), PX_DOP_FROM_AUTOMATIC, true);
+        statement->dop = MIN(statement->dop, resolve(planner, settings->degree_limit));
+        if (statement->dop < statement->dop_wanted)
+            statement->dop_cut = PX_DOP_CUT_LIMIT;
+    }
+    if (mode.mode == PX_AST_DISABLE && statement->dop > 1) {
+        statement->dop = 1;
+        statement->dop_cut = PX_DOP_CUT_DISABLED;
+    }
+}
+
+void
+px_choose_degree(PxPlanner *planner)
+{
+    const PxNode *write = find_write(planner->statement);
+    PxAstParallel mode = session_mode(planner, write);
+    Survey survey = { .planner = planner };
+
+    read_statement_hints(planner);
+    px_visit(planner, planner->statement->root, survey_node, &survey);
+    if (planner->degree_hint != NULL) {
+        set_degree(planner, resolve(planner, planner->degree_hint->degree), PX_DOP_FROM_HINT, true);
+        if (planner->statement->dop == 1)
+            px_hint_use(planner->degree_hint);
+    } else if (survey.hinted > 1) {
+        bool write_hinted = write != NULL && planner->parallel_writes &&
+                            px_hint_find(&write->hints, PX_HINT_PARALLEL) != NULL;
+
+        set_degree(planner, survey.hinted, PX_DOP_FROM_HINT,
+                   write_hinted || mode.mode == PX_AST_FORCE || planner->settings->dop > 1);
+    } else {
+        choose_unhinted(planner, &survey, mode,
+                        write != NULL && planner->parallel_writes &&
+                            write->write.definition->degree != 1);
+    }
+    planner->table_degrees = mode.mode != PX_AST_DISABLE;
+}
+
+/* Whether a scan or row generator is to be cut into granules. Marks the hints that decide it. */
+bool
+px_wants_parallel(PxPlanner *planner, PxNode *source)
+{
+    PxHint *hint = planner->degree_hint != NULL ? planner->degree_hint
+                                                : px_hint_find(&source->hints, PX_HINT_PARALLEL);
+    const PxDefinition *definition = stored_definition(source);
+
+    if (!is_splittable(planner, source))
+        return false;
+    px_hint_use(hint);
+    if (hint != NULL)
+        return resolve(planner, hint->degree) > 1;
+    if (planner->statement->dop == 1)
+        return false;
+    if (planner->statement->dop_source == PX_DOP_FROM_AUTOMATIC)
+        return size_of(source) >= AUTOMATIC_SCAN_ROWS;
+    return planner->all_scans || definition == NULL ||
+           (planner->table_degrees && definition->degree != 1);
+}

@@ -1,0 +1,406 @@
+/*
+ * describe.c - a plan in Oracle's words, as the lines of a Profile.
+ */
+#include <math.h>
+
+#include "plan/private.h"
+
+/* Costs are printed in thousands of rows handled, which is about the size of Oracle's unit. */
+#define COST_UNIT 1000
+
+static const struct {
+    const char *operation;
+    const char *distribution;
+} send_names[] = {
+    [PX_SEND_QC] = { "QC (RANDOM)", "QC (RAND)" },
+    [PX_SEND_QC_ORDER] = { "QC (ORDER)", "QC (ORDER)" },
+    [PX_SEND_HASH] = { "HASH", "HASH" },
+    [PX_SEND_HYBRID_BUILD] = { "HYBRID HASH", "HYBRID HASH" },
+    [PX_SEND_HYBRID_PROBE] = { "HYBRID HASH", "HYBRID HASH" },
+    [PX_SEND_BROADCAST] = { "BROADCAST", "BROADCAST" },
+    [PX_SEND_RANGE] = { "RANGE", "RANGE" },
+    [PX_SEND_ROUND_ROBIN] = { "ROUND-ROBIN", "RND-ROBIN" },
+    [PX_SEND_PARTITION] = { "PARTITION (KEY)", "PART (KEY)" },
+};
+
+static const char *
+null_awareness(const PxNode *join)
+{
+    bool inner_proven = true;
+
+    PX_EACH (PxVariable, key, &join->join.inner_keys)
+        inner_proven &= key->not_null;
+    return !join->join.null_aware ? "" : inner_proven ? " SNA" : " NA";
+}
+
+static char *
+join_name(const PxNode *node)
+{
+    static const char *const kinds[] = {
+        [PX_JOIN_INNER] = "",        [PX_JOIN_LEFT] = " OUTER", [PX_JOIN_FULL] = " FULL OUTER",
+        [PX_JOIN_SEMI] = " SEMI",    [PX_JOIN_ANTI] = " ANTI",  [PX_JOIN_MARK] = " MARK",
+        [PX_JOIN_SINGLE] = " OUTER",
+    };
+    const PxJoin *join = &node->join;
+    bool hashes = join->method == PX_METHOD_HASH && join->access.count > 0;
+    bool right =
+        hashes && !join->builds_outer && join->kind != PX_JOIN_INNER && join->kind != PX_JOIN_FULL;
+    const char *method = hashes                            ? "HASH JOIN"
+                         : join->method == PX_METHOD_MERGE ? "MERGE JOIN"
+                                                           : "NESTED LOOPS";
+
+    if (join->method == PX_METHOD_HASH && !hashes && join->kind == PX_JOIN_INNER &&
+        node->conditions.count == 0)
+        method = "MERGE JOIN CARTESIAN";
+    return g_strconcat(method, right ? " RIGHT" : "", kinds[join->kind], null_awareness(node),
+                       node->shared ? " SHARED" : "", join->buffered ? " BUFFERED" : "", NULL);
+}
+
+static const char *
+scan_name(const PxNode *node)
+{
+    static const char *const sources[] = {
+        [PX_SOURCE_STORED] = "TABLE ACCESS FULL",
+        [PX_SOURCE_DUAL] = "FAST DUAL",
+        [PX_SOURCE_FIXED] = "FIXED TABLE FULL",
+        [PX_SOURCE_FUNCTION] = "COLLECTION ITERATOR PICKLER FETCH",
+        [PX_SOURCE_TEMP] = "TABLE ACCESS FULL",
+    };
+    const PxScan *scan = &node->scan;
+
+    if (node->kind == PX_NODE_SCAN)
+        return sources[scan->source];
+    if (scan->access.count == 0)
+        return "INDEX FULL SCAN";
+    return scan->equal.count == scan->index->width && scan->index->kind != PX_INDEX_PLAIN
+               ? "INDEX UNIQUE SCAN"
+               : "INDEX RANGE SCAN";
+}
+
+static const char *
+write_name(const PxWrite *write)
+{
+    if (write->verb == NULL)
+        return "LOAD AS SELECT (CURSOR DURATION MEMORY)";
+    if (write->direct)
+        return "LOAD AS SELECT";
+    return write->row_id == NULL ? "LOAD TABLE CONVENTIONAL" : write->verb;
+}
+
+static const char *
+aggregate_name(const PxNode *node)
+{
+    if (node->keys.count == 0)
+        return "SORT AGGREGATE";
+    if (node->measures.count == 0)
+        return node->shared ? "HASH UNIQUE SHARED" : "HASH UNIQUE";
+    return node->shared ? "HASH GROUP BY SHARED" : "HASH GROUP BY";
+}
+
+static const char *
+recursion_name(const PxRecursion *recursion)
+{
+    if (recursion->connect_by)
+        return recursion->has_start ? "CONNECT BY WITH FILTERING" : "CONNECT BY WITHOUT FILTERING";
+    return recursion->depth_first ? "UNION ALL (RECURSIVE WITH) DEPTH FIRST"
+                                  : "UNION ALL (RECURSIVE WITH) BREADTH FIRST";
+}
+
+static const char *
+iterator_name(PxNode *iterator)
+{
+    static const char *const methods[] = {
+        [PX_PARTITION_RANGE] = "PX PARTITION RANGE ALL",
+        [PX_PARTITION_LIST] = "PX PARTITION LIST ALL",
+        [PX_PARTITION_HASH] = "PX PARTITION HASH ALL",
+    };
+
+    if (iterator->granules == PX_GRANULE_ROWS)
+        return "PX BLOCK ITERATOR";
+    return methods[px_tree_find(iterator, PX_NODE_SCAN)->scan.table->definition->method];
+}
+
+static const char *
+plain_name(PxNode *node)
+{
+    static const char *const names[] = {
+        [PX_NODE_VALUES] = "VALUES SCAN",
+        [PX_NODE_GENERATOR] = "CONNECT BY WITHOUT FILTERING",
+        [PX_NODE_FILTER] = "FILTER",
+        [PX_NODE_VIEW] = "VIEW",
+        [PX_NODE_WINDOW] = "WINDOW SORT",
+        [PX_NODE_UNION_ALL] = "UNION-ALL",
+        [PX_NODE_HIERARCHY] = "SORT HIERARCHY",
+        [PX_NODE_TEMP_TABLES] = "TEMP TABLE TRANSFORMATION",
+        [PX_NODE_FETCH] = "TABLE ACCESS BY INDEX ROWID",
+        [PX_NODE_RECEIVE] = "PX RECEIVE",
+        [PX_NODE_SELECTOR] = "PX SELECTOR",
+        [PX_NODE_BUFFER] = "BUFFER SORT",
+        [PX_NODE_COLLECTOR] = "STATISTICS COLLECTOR",
+        [PX_NODE_BLOOM_CREATE] = "JOIN FILTER CREATE",
+        [PX_NODE_BLOOM_USE] = "JOIN FILTER USE",
+    };
+
+    switch (node->kind) {
+    case PX_NODE_SCAN:
+    case PX_NODE_INDEX_SCAN:
+        return scan_name(node);
+    case PX_NODE_AGGREGATE:
+        return aggregate_name(node);
+    case PX_NODE_SORT:
+        return node->for_join               ? "SORT JOIN"
+               : node->limit != PX_NO_LIMIT ? "SORT ORDER BY STOPKEY"
+                                            : "SORT ORDER BY";
+    case PX_NODE_COUNT:
+        return node->limit != PX_NO_LIMIT ? "COUNT STOPKEY" : "COUNT";
+    case PX_NODE_RECURSION:
+        return recursion_name(&node->recursion);
+    case PX_NODE_PUMP:
+        return node->owner->recursion.connect_by ? "CONNECT BY PUMP" : "RECURSIVE WITH PUMP";
+    case PX_NODE_WRITE:
+        return write_name(&node->write);
+    case PX_NODE_COORDINATOR:
+        return node->tree.forced_serial ? "PX COORDINATOR FORCED SERIAL" : "PX COORDINATOR";
+    case PX_NODE_ITERATOR:
+        return iterator_name(node);
+    default:
+        return names[node->kind];
+    }
+}
+
+static char *
+operation_of(const PxStatement *statement, PxNode *node)
+{
+    if (node->kind == PX_NODE_JOIN)
+        return join_name(node);
+    if (node->kind == PX_NODE_SEND)
+        return g_strconcat("PX SEND ", send_names[node->exchange.method].operation,
+                           node->exchange.method == PX_SEND_HYBRID_PROBE &&
+                                   node->exchange.skewed.count > 0
+                               ? " (SKEW)"
+                               : "",
+                           NULL);
+    if (node->kind != PX_NODE_STATEMENT)
+        return g_strdup(plain_name(node));
+
+    const char *verb = "SELECT";
+    PX_EACH (PxLine, line, &statement->lines) {
+        if (line->node->kind == PX_NODE_WRITE && line->node->write.verb != NULL)
+            verb = line->node->write.verb;
+    }
+    return g_strconcat(verb, " STATEMENT", NULL);
+}
+
+static char *
+bloom_name(const PxStatement *statement, const PxNode *node)
+{
+    const PxNode *create = node->kind == PX_NODE_BLOOM_USE ? node->owner : node;
+    int number = 0;
+
+    for (size_t i = 0; i < create->line; i++)
+        number += ((PxLine *)statement->lines.items[i])->node->kind == PX_NODE_BLOOM_CREATE;
+    return g_strdup_printf(":BF%04d", number);
+}
+
+static char *
+object_of(const PxStatement *statement, const PxNode *node)
+{
+    switch (node->kind) {
+    case PX_NODE_SCAN:
+    case PX_NODE_FETCH:
+        if (node->scan.source == PX_SOURCE_TEMP)
+            return g_strdup(node->scan.temp->definition->name);
+        return node->scan.source != PX_SOURCE_DUAL ? g_strdup(node->scan.table->object.name) : NULL;
+    case PX_NODE_INDEX_SCAN:
+        return g_strdup(node->scan.index->name);
+    case PX_NODE_WRITE:
+        return g_strdup(node->write.definition->name);
+    case PX_NODE_SEND:
+        return g_strdup_printf(":TQ%d%04d", node->exchange.coordinator->tree.number,
+                               node->exchange.number);
+    case PX_NODE_BLOOM_CREATE:
+    case PX_NODE_BLOOM_USE:
+        return bloom_name(statement, node);
+    default:
+        return g_strdup(node->name);
+    }
+}
+
+static char *
+predicate_text(const PxList *conjuncts)
+{
+    PxExpression all = { .kind = PX_CONDITION_AND, .operands = *conjuncts };
+
+    if (conjuncts->count == 0)
+        return NULL;
+    GString *text = g_string_new(NULL);
+    px_expression_describe(text, conjuncts->count == 1 ? conjuncts->items[0] : &all);
+    return g_string_free(text, FALSE);
+}
+
+static void
+add_filter(PxPlanLine *line, char *more)
+{
+    g_autofree char *before = line->filter;
+    g_autofree char *added = more;
+
+    line->filter = before != NULL ? g_strconcat(added, " AND ", before, NULL) : g_strdup(added);
+}
+
+static void
+describe_predicates(const PxStatement *statement, const PxLine *source, PxPlanLine *line)
+{
+    const PxNode *node = source->node;
+    const PxNode *parent = ((PxLine *)statement->lines.items[source->parent])->node;
+
+    line->filter = predicate_text(&source->filters);
+    if (node->kind == PX_NODE_JOIN && node->join.method == PX_METHOD_HASH)
+        line->access = predicate_text(&node->join.access);
+    else if (node->kind == PX_NODE_SORT && node->for_join && px_child(parent, 1) == node)
+        line->access = predicate_text(&parent->join.access);
+    else if (node->kind == PX_NODE_INDEX_SCAN)
+        line->access = predicate_text(&node->scan.access);
+    if (node->limit != PX_NO_LIMIT)
+        add_filter(line, g_strdup_printf("%s<=%" G_GINT64_FORMAT,
+                                         node->kind == PX_NODE_GENERATOR ? "LEVEL" : "ROWNUM",
+                                         node->limit));
+    if (node->kind == PX_NODE_BLOOM_USE) {
+        g_autoptr(GString) key = g_string_new(NULL);
+
+        px_variable_describe(key, node->keys.items[0]);
+        add_filter(line, g_strdup_printf("SYS_OP_BLOOM_FILTER(%s,%s)", line->name, key->str));
+    }
+}
+
+static void
+describe_partitions(const PxNode *scan, PxPlanLine *line)
+{
+    size_t count = scan->scan.table != NULL ? scan->scan.table->definition->partitions.count : 0;
+    size_t first = 0;
+    size_t last = 0;
+
+    for (size_t i = 0; i < count; i++) {
+        if (scan->scan.partitions == NULL || scan->scan.partitions[i]) {
+            first = first == 0 ? i + 1 : first;
+            last = i + 1;
+        }
+    }
+    if (count == 0)
+        return;
+    line->partition_start = first > 0 ? g_strdup_printf("%zu", first) : g_strdup("EMPTY");
+    line->partition_stop = first > 0 ? g_strdup_printf("%zu", last) : g_strdup("EMPTY");
+}
+
+static void
+describe_parallelism(const PxLine *source, PxPlanLine *line)
+{
+    const PxNode *node = source->node;
+
+    line->in_out = g_strdup(source->in_out);
+    if (node->kind == PX_NODE_SEND)
+        line->distribution = g_strdup(send_names[node->exchange.method].distribution);
+    if (source->in_out == NULL || node->fragment->exchange.set == PX_COORDINATOR_SET)
+        return;
+    const PxExchange *exchange = &node->fragment->exchange;
+    line->table_queue =
+        g_strdup_printf("Q%d,%02d", exchange->coordinator->tree.number, exchange->number);
+    line->server_set = exchange->set + 1;
+}
+
+static double
+row_bytes(const PxList *outputs)
+{
+    double bytes = 0;
+
+    PX_EACH (PxVariable, variable, outputs)
+        bytes += (double)px_form_size(px_form_of(variable->type.kind));
+    return bytes;
+}
+
+static void
+describe_line(const PxStatement *statement, const PxLine *source, PxProfile *profile)
+{
+    PxNode *node = source->node;
+    g_autofree char *operation = operation_of(statement, node);
+    PxPlanLine *line = px_profile_add_line(
+        profile, node->line > 0 ? profile->lines->pdata[source->parent] : NULL, operation);
+    double bytes = row_bytes(source->outputs) * source->rows;
+
+    line->name = object_of(statement, node);
+    line->query_block = g_strdup(node->block);
+    if (node->alias != NULL && node->block != NULL)
+        line->alias = g_strconcat(node->alias, "@", node->block, NULL);
+    if (node->kind != PX_NODE_COORDINATOR && node->kind != PX_NODE_WRITE) {
+        line->estimated_rows = llround(source->rows);
+        line->estimated_bytes = bytes > 0 ? llround(MIN(bytes, 1e18)) : PX_UNKNOWN;
+        line->cost = llround(CLAMP(node->cost / COST_UNIT, 1, 1e18));
+    }
+    describe_predicates(statement, source, line);
+    describe_parallelism(source, line);
+    if (node->kind == PX_NODE_SCAN)
+        describe_partitions(node, line);
+}
+
+static void
+describe_hints(const PxStatement *statement, PxProfile *profile)
+{
+    PX_EACH (PxHint, hint, &statement->hints) {
+        PxHintReport *report = px_profile_add_hint(profile);
+
+        report->text = g_strdup(hint->ast->text);
+        report->outcome = hint->outcome;
+        report->reason = g_strdup(hint->reason);
+        report->query_block = g_strdup(hint->block);
+        report->line = 0;
+        PX_EACH (PxLine, line, &statement->lines) {
+            if (report->line == 0 && px_list_contains(&line->node->hints, hint))
+                report->line = (int64_t)line->node->line;
+        }
+    }
+}
+
+static void
+describe_degree(const PxStatement *statement, PxProfile *profile)
+{
+    static const char *const sources[] = {
+        [PX_DOP_FROM_HINT] = "hint",
+        [PX_DOP_FROM_SESSION] = "session",
+        [PX_DOP_FROM_TABLE] = "table property",
+    };
+    bool automatic = statement->dop_source == PX_DOP_FROM_AUTOMATIC;
+    bool asked = statement->trees.count > 0 || (!automatic && statement->dop_wanted > 1);
+
+    profile->dop_requested = asked ? statement->dop_wanted : 1;
+    profile->dop_source = asked ? statement->dop_source : PX_DOP_FROM_UNKNOWN;
+    profile->dop_cut = asked ? statement->dop_cut : PX_DOP_CUT_NONE;
+    PX_EACH (PxNode, coordinator, &statement->trees) {
+        PxDfoTree *tree = px_profile_add_tree(profile);
+
+        tree->number = coordinator->tree.number;
+        tree->sets = coordinator->tree.sets;
+        tree->dop_requested = statement->dop;
+    }
+    if (statement->trees.count > 0 && automatic)
+        px_profile_add_note(
+            profile, "automatic DOP: Computed Degree of Parallelism is %d%s", statement->dop,
+            statement->dop_cut == PX_DOP_CUT_LIMIT ? " because of degree limit" : "");
+    else if (statement->trees.count > 0)
+        px_profile_add_note(profile, "Degree of Parallelism is %d because of %s", statement->dop,
+                            sources[statement->dop_source]);
+}
+
+PxProfile *
+px_plan_describe(const PxStatement *statement)
+{
+    PxProfile *profile = px_profile_new();
+
+    profile->status = PX_PROFILE_EXPLAINED;
+    PX_EACH (PxLine, line, &statement->lines)
+        describe_line(statement, line, profile);
+    describe_hints(statement, profile);
+    describe_degree(statement, profile);
+    PX_EACH (char, note, &statement->notes)
+        px_profile_add_note(profile, "%s", note);
+    profile->plan_hash = px_profile_plan_hash(profile);
+    return profile;
+}

@@ -1,0 +1,43 @@
+/*
+ * emulation.h - the one table of what differs between Oracle's releases and the native engine.
+ *
+ * Emulation changes decisions only: plan shapes, admission, and when servers go back. It never
+ * slows anything down on purpose. The table is constant; any thread may call.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef enum {
+    PX_MEMBER_UNAVAILABLE,
+    PX_MEMBER_SERIAL,
+    PX_MEMBER_FOLLOWS_STATEMENT, /* parallel if the top-level SELECT is */
+    PX_MEMBER_PARALLEL,
+} PxMemberRule;
+
+typedef enum {
+    PX_WORK_AREA_9I,
+    PX_WORK_AREA_10G,
+    PX_WORK_AREA_WHOLE_TARGET,
+} PxWorkAreaRule;
+
+typedef struct {
+    const char *name;
+    bool is_native;
+    PxMemberRule recursive_member;
+    bool null_aware_anti_join;
+    bool right_joins; /* a hash table may hold the inner side of an outer, semi or anti join */
+    bool hybrid_hash; /* also PX SELECTOR, and subqueries that run in the servers */
+    bool statement_queuing;
+    bool ends_idle_blockers;
+    bool has_graphs;
+    int threads_per_cpu;
+    PxWorkAreaRule work_area;
+} PxEmulation;
+
+/* By name, in any case; NULL when there is none. "native" is always there. */
+const PxEmulation *px_emulation_find(const char *name);
+
+/* The most that one work area may hold in one process, in bytes. */
+int64_t px_work_area_cap(const PxEmulation *emulation, int64_t pga_target, int dop);

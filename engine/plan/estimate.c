@@ -1,0 +1,330 @@
+/*
+ * estimate.c - how many rows a node yields, and what it costs in rows handled.
+ */
+#include <math.h>
+
+#include "plan/private.h"
+
+#define UNKNOWN_EQUALITY 0.01
+#define UNKNOWN_RANGE 0.33
+#define UNKNOWN_CONDITION 0.5
+#define LIKE_SHARE 0.05
+#define GUESSED_LEVELS 8
+
+static const PxColumnStatistics *
+statistics_of(PxPlanner *planner, const PxExpression *value)
+{
+    PxVariable *variable = px_as_variable(value);
+
+    if (variable != NULL && variable->table == NULL && variable->meaning != NULL)
+        return statistics_of(planner, variable->meaning);
+    if (variable == NULL || variable->table == NULL)
+        return NULL;
+    if (variable->statistics == NULL) {
+        variable->statistics = PX_NEW(planner->arena, PxColumnStatistics);
+        *variable->statistics = px_table_statistics(variable->table, variable->column);
+    }
+    return variable->statistics;
+}
+
+/* `budget` bounds the walk, since variables can stand for each other without end. */
+static double
+count_distinct(PxPlanner *planner, const PxExpression *value, double rows, int budget)
+{
+    const PxColumnStatistics *statistics = statistics_of(planner, value);
+    const PxVariable *variable = px_as_variable(value);
+    double distinct = 1;
+    int64_t divisor;
+
+    if (statistics != NULL)
+        return MIN(statistics->distinct, rows);
+    if (budget == 0 || px_expression_is_volatile(value) ||
+        (variable != NULL && variable->meaning == NULL))
+        return rows;
+    if (variable != NULL)
+        return count_distinct(planner, variable->meaning, rows, budget - 1);
+    if (value->kind == PX_EXPRESSION_CALL &&
+        strcmp(px_function_name(value->function), "MOD") == 0 &&
+        px_as_integer(px_operand(value, 1), &divisor) && divisor > 0)
+        rows = MIN(rows, (double)divisor);
+    if (value->kind >= PX_CONDITION_AND)
+        return 2;
+    PX_EACH (PxExpression, operand, &value->operands)
+        distinct *= count_distinct(planner, operand, rows, budget - 1);
+    return MIN(distinct, rows);
+}
+
+static double
+distinct_values(PxPlanner *planner, const PxExpression *value, double rows)
+{
+    return count_distinct(planner, value, MAX(rows, 1), 6);
+}
+
+static double
+equality_share(PxPlanner *planner, const PxExpression *value, double rows)
+{
+    if (value->kind == PX_EXPRESSION_CALL &&
+        g_str_has_suffix(px_function_name(value->function), "LIKE"))
+        return LIKE_SHARE;
+    double distinct = distinct_values(planner, value, rows);
+    if (statistics_of(planner, value) == NULL && distinct >= rows)
+        return UNKNOWN_EQUALITY;
+    return 1 / distinct;
+}
+
+static double
+range_share(PxPlanner *planner, const PxExpression *condition)
+{
+    const PxColumnStatistics *statistics = statistics_of(planner, px_operand(condition, 0));
+    const PxExpression *bound = px_operand(condition, 1);
+
+    if (statistics == NULL || !statistics->has_range || bound->kind != PX_EXPRESSION_LITERAL ||
+        px_is_null_literal(bound))
+        return UNKNOWN_RANGE;
+    double limit = bound->value.kind == PX_TYPE_NUMBER ? px_number_to_double(bound->value.number)
+                                                       : (double)bound->value.moment;
+    double below =
+        (limit - statistics->lowest) / MAX(statistics->highest - statistics->lowest, 1e-30);
+    double share = condition->comparison & PX_LESS ? below : 1 - below;
+    if (condition->comparison & PX_EQUAL)
+        share += 1 / statistics->distinct;
+    return CLAMP(share, 0, 1) * (1 - statistics->null_share);
+}
+
+static double
+comparison_share(PxPlanner *planner, const PxExpression *condition, double rows)
+{
+    PxComparison comparison =
+        condition->kind == PX_CONDITION_COMPARE ? condition->comparison : PX_EQUAL;
+    size_t column = px_reads_only(planner, px_operand(condition, 0), &(PxVariableSet){ 0 });
+
+    if (comparison != PX_EQUAL && comparison != PX_NOT_EQUAL)
+        return range_share(planner, condition);
+    double equal = equality_share(planner, px_operand(condition, column), rows);
+    return comparison == PX_EQUAL ? equal : MAX(1 - equal, UNKNOWN_EQUALITY);
+}
+
+static bool
+is_range_on(const PxExpression *condition, const PxExpression *value, PxComparison side)
+{
+    return condition->kind == PX_CONDITION_COMPARE &&
+           (condition->comparison & PX_NOT_EQUAL) == side &&
+           px_operand(condition, 1)->kind == PX_EXPRESSION_LITERAL &&
+           px_expression_equal(px_operand(condition, 0), value);
+}
+
+/* Conjuncts count as independent, except the two ends of a range. */
+static double
+conjunction_share(PxPlanner *planner, const PxList *conjuncts, double rows)
+{
+    double share = 1;
+
+    for (size_t i = 0; i < conjuncts->count; i++) {
+        const PxExpression *conjunct = conjuncts->items[i];
+        const PxExpression *next = i + 1 < conjuncts->count ? conjuncts->items[i + 1] : NULL;
+        double part = px_selectivity(planner, conjunct, rows);
+
+        if (next != NULL && conjunct->kind == PX_CONDITION_COMPARE && part != UNKNOWN_RANGE &&
+            is_range_on(conjunct, px_operand(conjunct, 0), PX_GREATER) &&
+            is_range_on(next, px_operand(conjunct, 0), PX_LESS)) {
+            part = MAX(part + px_selectivity(planner, next, rows) - 1, 0);
+            i++;
+        }
+        share *= part;
+    }
+    return share;
+}
+
+double
+px_selectivity(PxPlanner *planner, const PxExpression *condition, double rows)
+{
+    const PxColumnStatistics *statistics;
+    double share = 1;
+
+    switch (condition->kind) {
+    case PX_CONDITION_AND:
+        return conjunction_share(planner, &condition->operands, rows);
+    case PX_CONDITION_OR:
+        PX_EACH (PxExpression, operand, &condition->operands)
+            share *= 1 - px_selectivity(planner, operand, rows);
+        return 1 - share;
+    case PX_CONDITION_COMPARE:
+    case PX_CONDITION_SAME:
+    case PX_CONDITION_MAY_EQUAL:
+        return comparison_share(planner, condition, rows);
+    case PX_CONDITION_IS_NULL:
+        statistics = statistics_of(planner, px_operand(condition, 0));
+        share = statistics != NULL && statistics->null_share > 0 ? statistics->null_share
+                                                                 : UNKNOWN_EQUALITY;
+        return condition->negated ? 1 - share : share;
+    case PX_CONDITION_IN:
+        share = MIN(equality_share(planner, px_operand(condition, 0), rows) *
+                        (double)(condition->operands.count - 1),
+                    1);
+        return condition->negated ? MAX(1 - share, UNKNOWN_EQUALITY) : share;
+    default:
+        return UNKNOWN_CONDITION;
+    }
+}
+
+static bool
+is_equality(const PxExpression *condition)
+{
+    return condition->kind == PX_CONDITION_SAME || condition->kind == PX_CONDITION_MAY_EQUAL ||
+           (condition->kind == PX_CONDITION_COMPARE && condition->comparison == PX_EQUAL);
+}
+
+/* A key keeps its whole domain when its table is filtered, so a column's statistics are not capped.
+ */
+static double
+key_domain(PxPlanner *planner, const PxExpression *key, double rows)
+{
+    const PxColumnStatistics *statistics = statistics_of(planner, key);
+
+    return statistics != NULL ? statistics->distinct : distinct_values(planner, key, rows);
+}
+
+/* The share of all pairs of rows that a condition between two inputs keeps. */
+double
+px_join_selectivity(PxPlanner *planner, const PxExpression *condition, double left_rows,
+                    double right_rows)
+{
+    double smaller = MIN(left_rows, right_rows);
+
+    if (!is_equality(condition))
+        return px_selectivity(planner, condition, MAX(left_rows, right_rows));
+    return 1 / MAX(key_domain(planner, px_operand(condition, 0), smaller),
+                   key_domain(planner, px_operand(condition, 1), smaller));
+}
+
+static double
+join_rows(PxPlanner *planner, const PxNode *join)
+{
+    double outer = px_child(join, 0)->rows;
+    double inner = px_child(join, 1)->rows;
+    double share = 1;
+
+    PX_EACH (PxExpression, condition, &join->conditions)
+        share = px_combine_shares(share, px_join_selectivity(planner, condition, outer, inner));
+    double matches = inner * share;
+    switch (join->join.kind) {
+    case PX_JOIN_INNER:
+        return outer * matches;
+    case PX_JOIN_LEFT:
+        return outer * MAX(matches, 1);
+    case PX_JOIN_FULL:
+        return MAX(outer * MAX(matches, 1), inner);
+    case PX_JOIN_SEMI:
+        return outer * MIN(matches, 1);
+    case PX_JOIN_ANTI:
+        return outer * CLAMP(1 - matches, UNKNOWN_EQUALITY * 5, 1);
+    default:
+        return outer;
+    }
+}
+
+/* Conditions on one join tend to go together, so only the strongest counts in full. */
+double
+px_combine_shares(double left, double right)
+{
+    return MIN(left, right) * sqrt(sqrt(MAX(left, right)));
+}
+
+/* The rows that a scan reads. */
+double
+px_table_rows(const PxNode *scan)
+{
+    const PxTable *table = scan->scan.table;
+    size_t rows = 0;
+
+    if (scan->scan.source == PX_SOURCE_TEMP)
+        return px_child(scan->scan.temp->load, 0)->rows;
+    for (size_t i = 0; scan->scan.partitions != NULL && i < table->segment_count; i++)
+        rows +=
+            scan->scan.partitions[table->segments[i]->partition] ? table->segments[i]->count : 0;
+    return (double)(scan->scan.partitions != NULL ? rows : table->row_count);
+}
+
+static void
+find_largest_table(PxNode *node, void *largest)
+{
+    if (node->kind == PX_NODE_SCAN)
+        *(double *)largest = MAX(*(double *)largest, px_table_rows(node));
+}
+
+/*
+ * Oracle takes each level to be as large as the anchor, which favours index lookups. Natively a
+ * recursion is taken to reach all of the tables that its member reads.
+ */
+void
+px_estimate_pump(PxPlanner *planner, PxNode *recursion)
+{
+    double reach = 0;
+
+    if (planner->emulation->is_native)
+        px_visit(planner, px_child(recursion, 1), find_largest_table, &reach);
+    recursion->recursion.pump->rows = MAX(px_child(recursion, 0)->rows, reach / GUESSED_LEVELS);
+}
+
+static double
+group_count(PxPlanner *planner, const PxNode *aggregate, double rows)
+{
+    double groups = 1;
+
+    PX_EACH (PxVariable, key, &aggregate->keys)
+        groups *= distinct_values(planner, px_reference(planner->arena, key), rows);
+    return MIN(groups, rows);
+}
+
+static double
+rows_before_conditions(PxPlanner *planner, const PxNode *node, double input)
+{
+    switch (node->kind) {
+    case PX_NODE_SCAN:
+        return px_table_rows(node);
+    case PX_NODE_VALUES:
+        return (double)node->branches.count;
+    case PX_NODE_GENERATOR:
+        return (double)node->limit;
+    case PX_NODE_PUMP:
+        return node->rows;
+    case PX_NODE_AGGREGATE:
+        return group_count(planner, node, input);
+    case PX_NODE_RECURSION:
+        return px_child(node, 0)->rows + node->recursion.pump->rows * GUESSED_LEVELS;
+    case PX_NODE_TEMP_TABLES:
+        return ((PxNode *)px_list_last(&node->children))->rows;
+    default:
+        return MIN(input, (double)node->limit) - (double)node->skip;
+    }
+}
+
+/* From its children's estimates. */
+void
+px_estimate(PxPlanner *planner, PxNode *node)
+{
+    double input = 0;
+    double work = 1;
+
+    node->cost = 0;
+    PX_EACH (PxNode, child, &node->children) {
+        input += child->rows;
+        node->cost += child->cost;
+    }
+    if (node->kind == PX_NODE_JOIN) {
+        node->rows = join_rows(planner, node);
+    } else {
+        node->rows = rows_before_conditions(planner, node, input);
+        input = MAX(input, node->rows);
+        node->rows *= conjunction_share(planner, &node->conditions, node->rows);
+    }
+    if (node->kind == PX_NODE_SORT || node->kind == PX_NODE_WINDOW)
+        work = log2(input + 2);
+    else if (node->kind == PX_NODE_JOIN || node->kind == PX_NODE_AGGREGATE)
+        work = PX_HASH_COST;
+    else if (node->kind == PX_NODE_VIEW || node->kind == PX_NODE_STATEMENT ||
+             node->kind == PX_NODE_PROJECT)
+        work = 0;
+    node->rows = CLAMP(node->rows, 1, 1e18);
+    node->cost += input * work;
+}

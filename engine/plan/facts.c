@@ -1,0 +1,122 @@
+/*
+ * facts.c - small questions about trees and expressions that several passes ask.
+ */
+#include "plan/private.h"
+
+PxVariableSet
+px_offered(PxPlanner *planner, const PxNode *node)
+{
+    PxVariableSet set = { 0 };
+
+    px_node_offers(planner->arena, node, &set);
+    return set;
+}
+
+bool
+px_reads_only(PxPlanner *planner, const PxExpression *expression, const PxVariableSet *set)
+{
+    PxVariableSet read = { 0 };
+
+    px_expression_variables(planner->arena, expression, &read);
+    return px_set_within(&read, set);
+}
+
+bool
+px_reads_any(PxPlanner *planner, const PxExpression *expression, const PxVariableSet *set)
+{
+    PxVariableSet read = { 0 };
+
+    px_expression_variables(planner->arena, expression, &read);
+    return px_set_overlaps(&read, set);
+}
+
+static bool
+is_correlated(const PxExpression *expression)
+{
+    return px_is_subquery(expression) && expression->operands.count > 0;
+}
+
+bool
+px_has_correlated_subquery(const PxExpression *expression)
+{
+    return px_expression_any(expression, is_correlated);
+}
+
+/* Whether it reads the previous level of a recursion that lies above it. */
+bool
+px_has_pump(const PxNode *node)
+{
+    bool found = node->kind == PX_NODE_PUMP;
+
+    for (size_t i = 0; !found && node->kind != PX_NODE_RECURSION && i < node->children.count; i++)
+        found = px_has_pump(px_child(node, i));
+    return found;
+}
+
+static bool
+reads_outside(const PxExpression *expression, const PxVariableSet *bound)
+{
+    const PxVariable *variable = px_as_variable(expression);
+    bool found = variable != NULL && variable->is_parameter && !px_set_has(bound, variable);
+
+    PX_EACH (PxExpression, operand, &expression->operands)
+        found |= reads_outside(operand, bound);
+    return found;
+}
+
+static bool
+depends_on_outside(PxPlanner *planner, const PxNode *top, PxNode *node, PxVariableSet *bound)
+{
+    PxList places = { 0 };
+    bool found = node->kind == PX_NODE_SCAN && node->scan.iterator != NULL &&
+                 !px_tree_contains(top, node->scan.iterator);
+
+    px_node_expressions(planner->arena, node, &places);
+    for (size_t i = 0; i < places.count; i++)
+        found |= reads_outside(*(PxExpression **)places.items[i], bound);
+    if (node->kind == PX_NODE_JOIN) {
+        PX_EACH (PxTerm, binding, &node->join.bindings)
+            px_set_add(planner->arena, bound, binding->variable);
+    }
+    for (size_t i = 0; !found && i < node->children.count; i++)
+        found = depends_on_outside(planner, top, px_child(node, i), bound);
+    return found;
+}
+
+/* Whether nothing above it can change its rows between one start and the next. */
+bool
+px_is_invariant(PxPlanner *planner, PxNode *node)
+{
+    return !px_has_pump(node) && !depends_on_outside(planner, node, node, &(PxVariableSet){ 0 });
+}
+
+PxNode *
+px_under_projections(PxNode *node)
+{
+    while (node->kind == PX_NODE_PROJECT || node->kind == PX_NODE_FILTER)
+        node = px_child(node, 0);
+    return node;
+}
+
+/* A hint on the FROM item that the node reads, if it reads only one. */
+PxHint *
+px_relation_hint(PxNode *node, PxHintKind kind)
+{
+    while (node->children.count == 1 && node->alias == NULL)
+        node = px_child(node, 0);
+    return node->alias != NULL ? px_hint_find(&node->hints, kind) : NULL;
+}
+
+/* Calls the visitor on every node, those of subqueries too. */
+void
+px_visit(PxPlanner *planner, PxNode *node, void (*visitor)(PxNode *, void *), void *data)
+{
+    PxList subqueries = { 0 };
+
+    visitor(node, data);
+    PX_EACH (PxNode, child, &node->children)
+        px_visit(planner, child, visitor, data);
+    px_node_subqueries(planner->arena, node, &subqueries);
+    PX_EACH (PxExpression, subquery, &subqueries)
+        px_visit(planner, subquery->subquery->plan, visitor, data);
+}

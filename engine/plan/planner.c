@@ -1,0 +1,138 @@
+#include "plan/private.h"
+
+/* How often a correlated subquery is taken to run, when an index is weighed against a scan. */
+#define GUESSED_SUBQUERY_STARTS 100
+
+/* Calls the pass on the plan of each subquery in the tree, but not of those within them. */
+static void
+for_subqueries(PxPlanner *planner, PxNode *node, void (*pass)(PxPlanner *, PxExpression *))
+{
+    PxList subqueries = { 0 };
+
+    px_node_subqueries(planner->arena, node, &subqueries);
+    PX_EACH (PxExpression, subquery, &subqueries)
+        pass(planner, subquery);
+    PX_EACH (PxNode, child, &node->children)
+        for_subqueries(planner, child, pass);
+}
+
+static void optimize_subquery(PxPlanner *planner, PxExpression *expression);
+
+static PxNode *
+optimize(PxPlanner *planner, PxNode *node, double starts)
+{
+    node = px_push_down(planner, px_unnest(planner, node), (PxList){ 0 });
+    node = px_choose_methods(planner, node, starts);
+    for_subqueries(planner, node, optimize_subquery);
+    return node;
+}
+
+static void
+optimize_subquery(PxPlanner *planner, PxExpression *expression)
+{
+    PxSubquery *subquery = expression->subquery;
+
+    if (subquery->is_planned)
+        return;
+    subquery->is_planned = true;
+    subquery->plan = optimize(planner, subquery->plan,
+                              expression->operands.count > 0 ? GUESSED_SUBQUERY_STARTS : 1);
+}
+
+static void finish_subquery(PxPlanner *planner, PxExpression *expression);
+
+static PxNode *
+finish(PxPlanner *planner, PxNode *node, const PxVariableSet *needed)
+{
+    px_prune(planner, node, needed);
+    node = px_sweep(node);
+    for_subqueries(planner, node, finish_subquery);
+    return node;
+}
+
+/* A subquery that runs once may have servers of its own. One that runs for each row may not. */
+static void
+finish_subquery(PxPlanner *planner, PxExpression *expression)
+{
+    PxSubquery *subquery = expression->subquery;
+    PxVariableSet needed = { 0 };
+
+    if (subquery->is_finished)
+        return;
+    subquery->is_finished = true;
+    if (subquery->result != NULL)
+        px_set_add(planner->arena, &needed, subquery->result);
+    if (expression->operands.count == 0)
+        subquery->plan = px_place_serial(planner, subquery->plan);
+    subquery->plan = finish(planner, subquery->plan, &needed);
+}
+
+static void
+add_temp_tables(PxStatement *statement)
+{
+    PxNode *node = px_node_new(&statement->arena, PX_NODE_TEMP_TABLES, NULL);
+
+    PX_EACH (PxTempTable, temp, &statement->temps)
+        px_list_add(&statement->arena, &node->children, temp->load);
+    px_list_add(&statement->arena, &node->children, px_child(statement->root, 0));
+    statement->root->children.items[0] = node;
+}
+
+static void
+find_recursive_with(PxNode *node, void *found)
+{
+    if (node->kind == PX_NODE_RECURSION && !node->recursion.connect_by)
+        *(PxNode **)found = node;
+}
+
+static bool
+check_release(PxPlanner *planner, GError **error)
+{
+    PxNode *recursion = NULL;
+
+    if (planner->emulation->recursive_member == PX_MEMBER_UNAVAILABLE)
+        px_visit(planner, planner->statement->root, find_recursive_with, &recursion);
+    return recursion == NULL ||
+           px_fail_at(error, recursion->offset, 32031,
+                      "illegal reference of a query name in WITH clause: %s has no recursive WITH",
+                      planner->emulation->name);
+}
+
+static void
+settle_queuing_hints(PxPlanner *planner)
+{
+    PxStatement *statement = planner->statement;
+    PxHint *asks = px_hint_find(&statement->hints, PX_HINT_QUEUING);
+    PxHint *shuns = px_hint_find(&statement->hints, PX_HINT_NO_QUEUING);
+
+    if (!planner->emulation->statement_queuing) {
+        px_hint_refuse(asks, "this release has no statement queuing");
+        px_hint_refuse(shuns, "this release has no statement queuing");
+    } else if (statement->trees.count > 0) {
+        px_hint_use(shuns != NULL ? shuns : asks);
+        statement->shuns_queuing = shuns != NULL;
+        statement->asks_queuing = asks != NULL;
+    }
+}
+
+bool
+px_plan(PxStatement *statement, const PxPlanSettings *settings, GError **error)
+{
+    PxPlanner planner = {
+        .statement = statement,
+        .arena = &statement->arena,
+        .settings = settings,
+        .emulation = settings->emulation,
+    };
+
+    if (statement->temps.count > 0)
+        add_temp_tables(statement);
+    if (!check_release(&planner, error))
+        return false;
+    statement->root = optimize(&planner, px_simplify(&planner, statement->root, PX_ORDER_SEEN), 1);
+    px_choose_degree(&planner);
+    statement->root = finish(&planner, px_place(&planner, statement->root), &(PxVariableSet){ 0 });
+    px_number_lines(&planner);
+    settle_queuing_hints(&planner);
+    return true;
+}

@@ -1,0 +1,32 @@
+/*
+ * planner.h - a bound statement to the plan that runs, and that plan as a Profile.
+ *
+ * The passes, in order: simplify, unnest subqueries, push predicates down and order joins, choose
+ * join methods and access paths, place PX, prune columns, and number the lines.
+ */
+#pragma once
+
+#include "bind/statement.h"
+#include "plan/emulation.h"
+#include "sql/ast.h"
+
+typedef enum {
+    PX_POLICY_MANUAL,
+    PX_POLICY_LIMITED,
+    PX_POLICY_AUTO,
+} PxDegreePolicy;
+
+/* What the session has said about parallelism. */
+typedef struct {
+    const PxEmulation *emulation;
+    int cores;
+    int dop; /* for every kind of statement; 0 when unset */
+    PxDegreePolicy policy;
+    int degree_limit;       /* on automatic DOP */
+    PxAstParallel modes[3]; /* by PxAstParallelScope */
+} PxPlanSettings;
+
+bool px_plan(PxStatement *statement, const PxPlanSettings *settings, GError **error);
+
+/* The plan's lines, estimates, hints and notes, as EXPLAIN PLAN knows them. Any thread may call. */
+PxProfile *px_plan_describe(const PxStatement *statement);

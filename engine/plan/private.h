@@ -1,0 +1,90 @@
+/*
+ * private.h - what the planner's passes share. A pass returns the node that replaces its argument.
+ */
+#pragma once
+
+#include "plan/planner.h"
+
+typedef struct {
+    PxStatement *statement;
+    PxArena *arena;
+    const PxPlanSettings *settings;
+    const PxEmulation *emulation;
+    PxHint *degree_hint; /* a PARALLEL hint for the whole statement */
+    bool all_scans;      /* the DOP is the statement's, not that of some of its tables */
+    bool table_degrees;  /* tables' own degrees count */
+    bool parallel_writes;
+} PxPlanner;
+
+/* Costs are in rows scanned. */
+#define PX_HASH_COST 4.0
+
+/* Who can see the order of a node's rows. */
+typedef enum {
+    PX_ORDER_IGNORED,
+    PX_ORDER_LOOSE, /* a new table: it keeps an ORDER BY, but need not keep anything else */
+    PX_ORDER_SEEN,
+} PxOrderNeed;
+
+/* simplify.c */
+PxNode *px_simplify(PxPlanner *planner, PxNode *node, PxOrderNeed order);
+bool px_is_ordered(const PxNode *node);
+PxNode *px_split_aggregate(PxPlanner *planner, PxNode *aggregate);
+
+/* unnest.c and decorrelate.c */
+PxNode *px_unnest(PxPlanner *planner, PxNode *node);
+bool px_can_decorrelate(PxPlanner *planner, PxNode *node, PxList *correlated);
+void px_decorrelate(PxNode *node, const PxList *correlated);
+bool px_proves_not_null(PxPlanner *planner, const PxNode *node, const PxExpression *value);
+
+/* pushdown.c and join_order.c */
+PxNode *px_push_down(PxPlanner *planner, PxNode *node, PxList conjuncts);
+PxNode *px_order_joins(PxPlanner *planner, PxNode *join, PxList conjuncts);
+bool px_is_movable(const PxExpression *conjunct);
+
+/* facts.c */
+PxVariableSet px_offered(PxPlanner *planner, const PxNode *node);
+bool px_reads_only(PxPlanner *planner, const PxExpression *expression, const PxVariableSet *set);
+bool px_reads_any(PxPlanner *planner, const PxExpression *expression, const PxVariableSet *set);
+bool px_has_correlated_subquery(const PxExpression *expression);
+bool px_has_pump(const PxNode *node);
+bool px_is_invariant(PxPlanner *planner, PxNode *node);
+PxNode *px_under_projections(PxNode *node);
+PxHint *px_relation_hint(PxNode *node, PxHintKind kind);
+void px_visit(PxPlanner *planner, PxNode *node, void (*visitor)(PxNode *, void *), void *data);
+
+/* estimate.c */
+void px_estimate(PxPlanner *planner, PxNode *node);
+double px_selectivity(PxPlanner *planner, const PxExpression *condition, double rows);
+double px_join_selectivity(PxPlanner *planner, const PxExpression *condition, double left_rows,
+                           double right_rows);
+double px_combine_shares(double left, double right);
+double px_table_rows(const PxNode *scan);
+void px_estimate_pump(PxPlanner *planner, PxNode *recursion);
+
+/* join_method.c and access.c */
+PxNode *px_choose_methods(PxPlanner *planner, PxNode *node, double starts);
+void px_prune_partitions(PxPlanner *planner, PxNode *scan);
+PxNode *px_choose_access(PxPlanner *planner, PxNode *scan, double starts);
+double px_lookup_cost(PxPlanner *planner, PxNode *scan, const PxList *more, double starts);
+
+/* degree.c */
+void px_choose_degree(PxPlanner *planner);
+bool px_wants_parallel(PxPlanner *planner, PxNode *source);
+
+/* placement.c, join_placement.c and exchange.c */
+PxNode *px_place(PxPlanner *planner, PxNode *node);
+PxNode *px_place_serial(PxPlanner *planner, PxNode *node);
+PxNode *px_place_join(PxPlanner *planner, PxNode *join);
+void px_share_build(PxPlanner *planner, PxNode *join, PxNode *build);
+PxNode *px_gather(PxPlanner *planner, PxNode *node, PxSendMethod method);
+PxNode *px_send(PxPlanner *planner, PxNode *node, PxSendMethod method, const PxList *keys);
+PxNode *px_enter_servers(PxPlanner *planner, PxNode *node, bool spread);
+PxNode *px_without_queues(PxPlanner *planner, PxNode *node);
+PxNode *px_iterate(PxPlanner *planner, PxNode *node, PxGranules granules);
+bool px_is_parallel_send(const PxNode *send);
+
+/* prune.c and lines.c */
+void px_prune(PxPlanner *planner, PxNode *node, const PxVariableSet *needed);
+PxNode *px_sweep(PxNode *node);
+void px_number_lines(PxPlanner *planner);

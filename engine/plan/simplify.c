@@ -1,0 +1,234 @@
+/*
+ * simplify.c - rewrites that always pay: dropping order that nobody sees, merging simple views,
+ * stopping sorts early, counting distinct values by grouping, and fusing calls.
+ */
+#include "plan/private.h"
+
+static bool
+is_call(const PxExpression *expression, const char *name)
+{
+    return expression->kind == PX_EXPRESSION_CALL &&
+           strcmp(px_function_name(expression->function), name) == 0;
+}
+
+static void
+add_pieces(PxArena *arena, PxExpression *text, PxList *pieces)
+{
+    if (!is_call(text, "||")) {
+        px_list_add(arena, pieces, text);
+        return;
+    }
+    PX_EACH (PxExpression, operand, &text->operands)
+        add_pieces(arena, operand, pieces);
+}
+
+/* A chain of || becomes one call, and ROUND(a / b) and its like skip the 38-digit quotient. */
+static PxExpression *
+fuse(PxExpression *expression, void *arena)
+{
+    if (expression->kind != PX_EXPRESSION_CALL || expression->operands.count == 0)
+        return NULL;
+    PxExpression fused = *expression;
+    PxExpression *first = px_operand(expression, 0);
+    fused.operands = (PxList){ 0 };
+    if (is_call(expression, "||")) {
+        add_pieces(arena, expression, &fused.operands);
+    } else if (is_call(first, "/") && first->type.kind == PX_TYPE_NUMBER) {
+        fused.function = px_function_find(
+            px_arena_format(arena, "DIVIDE_%s", px_function_name(expression->function)));
+        px_list_add_all(arena, &fused.operands, &first->operands);
+        for (size_t i = 1; i < expression->operands.count; i++)
+            px_list_add(arena, &fused.operands, px_operand(expression, i));
+    }
+    if (fused.operands.count == 0 || fused.function == NULL)
+        return NULL;
+    PxExpression *copy = memcpy(PX_NEW(arena, PxExpression), &fused, sizeof(fused));
+    return px_expression_rewrite_operands(arena, copy, fuse, arena);
+}
+
+static void
+simplify_expressions(PxPlanner *planner, PxNode *node)
+{
+    PxList places = { 0 };
+    PxList subqueries = { 0 };
+
+    px_node_expressions(planner->arena, node, &places);
+    for (size_t i = 0; i < places.count; i++) {
+        PxExpression **place = places.items[i];
+
+        *place = px_expression_rewrite(planner->arena, *place, fuse, planner->arena);
+    }
+    px_node_subqueries(planner->arena, node, &subqueries);
+    PX_EACH (PxExpression, expression, &subqueries)
+        expression->subquery->plan =
+            px_simplify(planner, expression->subquery->plan, PX_ORDER_IGNORED);
+}
+
+/* Whether its rows come in an order that someone above relies on. */
+bool
+px_is_ordered(const PxNode *node)
+{
+    if (node->kind == PX_NODE_SORT || node->kind == PX_NODE_HIERARCHY ||
+        node->kind == PX_NODE_GENERATOR || node->kind == PX_NODE_RECURSION ||
+        node->kind == PX_NODE_UNION_ALL)
+        return node->order_matters;
+    if (node->kind == PX_NODE_JOIN)
+        return node->join.keeps_order;
+    return (node->kind == PX_NODE_FILTER || node->kind == PX_NODE_PROJECT ||
+            node->kind == PX_NODE_VIEW || node->kind == PX_NODE_COUNT) &&
+           px_is_ordered(px_child(node, 0));
+}
+
+static PxOrderNeed
+order_below(const PxNode *node, PxOrderNeed order)
+{
+    switch (node->kind) {
+    case PX_NODE_STATEMENT:
+    case PX_NODE_COUNT:
+        return PX_ORDER_SEEN;
+    case PX_NODE_WRITE:
+        return node->write.row_id == NULL ? PX_ORDER_LOOSE : PX_ORDER_IGNORED;
+    case PX_NODE_FILTER:
+    case PX_NODE_PROJECT:
+    case PX_NODE_VIEW:
+    case PX_NODE_UNION_ALL:
+    case PX_NODE_TEMP_TABLES:
+        return order;
+    default:
+        PX_EACH (PxMeasure, measure, &node->measures) {
+            if (measure->kind == PX_MEASURE_LISTAGG && measure->order.count == 0)
+                return PX_ORDER_SEEN;
+        }
+        return PX_ORDER_IGNORED;
+    }
+}
+
+static PxNode *
+drop_hierarchy(PxPlanner *planner, PxNode *node)
+{
+    const PxHierarchy *hierarchy = &node->hierarchy;
+    PxList conditions = { 0 };
+
+    if (hierarchy->is_leaf != NULL || hierarchy->is_cycle != NULL || hierarchy->position != NULL)
+        return node;
+    if (hierarchy->repeats != NULL)
+        px_list_add(planner->arena, &conditions,
+                    px_comparison(planner->arena, PX_EQUAL,
+                                  px_reference(planner->arena, hierarchy->repeats),
+                                  px_integer(planner->arena, 0)));
+    return px_node_filter(planner->arena, px_child(node, 0), &conditions);
+}
+
+static PxNode *
+merge_view(PxNode *view)
+{
+    const PxNode *body = px_under_projections(px_child(view, 0));
+    bool simple = body->kind == PX_NODE_JOIN || body->kind == PX_NODE_VIEW ||
+                  (body->kind == PX_NODE_SCAN && body->scan.source != PX_SOURCE_TEMP);
+
+    px_hint_use(px_hint_find(&view->hints, PX_HINT_NO_MERGE));
+    return simple && view->hints.count == 0 ? px_child(view, 0) : view;
+}
+
+static void
+stop_sort_early(const PxNode *count)
+{
+    PxNode *node = px_child(count, 0);
+
+    while (node->kind == PX_NODE_VIEW || node->kind == PX_NODE_PROJECT)
+        node = px_child(node, 0);
+    if (node->kind == PX_NODE_SORT && count->conditions.count == 0)
+        node->limit = MIN(node->limit, count->limit);
+}
+
+/* A window's keys are terms even where they only name a column. Predicates need the column. */
+static void
+use_original_keys(PxNode *window)
+{
+    for (size_t i = 0; i < window->keys.count; i++) {
+        const PxVariable *key = window->keys.items[i];
+        const PxNode *below = px_child(window, 0);
+
+        while (below->kind == PX_NODE_WINDOW)
+            below = px_child(below, 0);
+        PX_EACH (PxTerm, term, &below->terms) {
+            PxVariable *original = px_as_variable(term->expression);
+
+            if (term->variable == key && original != NULL && !original->is_parameter)
+                window->keys.items[i] = original;
+        }
+    }
+}
+
+/*
+ * Returns a new node, over the aggregate's child, that computes parts of the measures that combine.
+ * The aggregate is changed to combine them; the caller makes it read the new node.
+ */
+PxNode *
+px_split_aggregate(PxPlanner *planner, PxNode *aggregate)
+{
+    PxNode *partial = px_node_new(planner->arena, PX_NODE_AGGREGATE, px_child(aggregate, 0));
+
+    px_list_add_all(planner->arena, &partial->keys, &aggregate->keys);
+    PX_EACH (PxMeasure, measure, &aggregate->measures) {
+        if (!px_measure_combines(measure))
+            continue;
+        PxMeasure *part = memcpy(PX_NEW(planner->arena, PxMeasure), measure, sizeof(PxMeasure));
+        part->result = px_variable_new(planner->statement, measure->result->type);
+        part->result->name = measure->result->name;
+        px_list_add(planner->arena, &partial->measures, part);
+        measure->argument = part->result;
+        if (measure->kind == PX_MEASURE_COUNT)
+            measure->kind = PX_MEASURE_ADD_COUNTS;
+    }
+    return partial;
+}
+
+/* With one DISTINCT argument, grouping by it first lets every step run in parallel and spill. */
+static void
+group_distinct(PxPlanner *planner, PxNode *aggregate)
+{
+    PxVariable *argument = NULL;
+
+    PX_EACH (PxMeasure, measure, &aggregate->measures) {
+        if (measure->kind > PX_MEASURE_MAX ||
+            (measure->distinct && argument != NULL && argument != measure->argument))
+            return;
+        if (measure->distinct)
+            argument = measure->argument;
+    }
+    if (argument == NULL)
+        return;
+    PxNode *unique = px_split_aggregate(planner, aggregate);
+    if (!px_list_contains(&unique->keys, argument))
+        px_list_add(planner->arena, &unique->keys, argument);
+    aggregate->children.items[0] = px_node_new(planner->arena, PX_NODE_VIEW, unique);
+    px_child(aggregate, 0)->name = "VW_DAG_0";
+    PX_EACH (PxMeasure, measure, &aggregate->measures)
+        measure->distinct = false;
+}
+
+PxNode *
+px_simplify(PxPlanner *planner, PxNode *node, PxOrderNeed order)
+{
+    bool sorts = node->kind == PX_NODE_SORT || node->kind == PX_NODE_HIERARCHY;
+
+    if (node->kind == PX_NODE_SORT && order == PX_ORDER_IGNORED)
+        return px_simplify(planner, px_child(node, 0), order);
+    node->order_matters = order == PX_ORDER_SEEN || (sorts && order == PX_ORDER_LOOSE);
+    for (size_t i = 0; i < node->children.count; i++)
+        node->children.items[i] = px_simplify(planner, px_child(node, i), order_below(node, order));
+    simplify_expressions(planner, node);
+
+    if (node->kind == PX_NODE_HIERARCHY && order == PX_ORDER_IGNORED)
+        return drop_hierarchy(planner, node);
+    if (node->kind == PX_NODE_VIEW)
+        return merge_view(node);
+    if (node->kind == PX_NODE_COUNT)
+        stop_sort_early(node);
+    else if (node->kind == PX_NODE_WINDOW)
+        use_original_keys(node);
+    else if (node->kind == PX_NODE_AGGREGATE)
+        group_distinct(planner, node);
+    return node;
+}

@@ -1,0 +1,344 @@
+/*
+ * unnest.c - correlated subqueries become joins:
+ *
+ *   a conjunct [NOT] EXISTS      a semi or anti join
+ *   EXISTS anywhere else         a MARK join
+ *   a scalar subquery            a SINGLE join to the subquery grouped by its correlation
+ *
+ * What cannot, or is hinted not to, stays and is run for each distinct set of outer values.
+ */
+#include "plan/private.h"
+
+typedef struct {
+    PxPlanner *planner;
+    PxNode *input; /* grows by a join for each subquery */
+} Unnester;
+
+static void
+refuse_hints(const PxSubquery *subquery, const char *reason)
+{
+    PX_EACH (PxHint, hint, &subquery->hints) {
+        if (hint->kind >= PX_HINT_UNNEST && hint->kind <= PX_HINT_SUBQUERY_NL)
+            px_hint_refuse(hint, reason);
+    }
+}
+
+static bool
+is_candidate(const PxExpression *expression)
+{
+    PxHint *no_unnest = px_hint_find(&expression->subquery->hints, PX_HINT_NO_UNNEST);
+
+    px_hint_use(no_unnest);
+    if (no_unnest != NULL)
+        refuse_hints(expression->subquery, "NO_UNNEST keeps the subquery from becoming a join");
+    return no_unnest == NULL && expression->operands.count > 0 &&
+           !px_expression_is_volatile(expression);
+}
+
+static PxExpression *
+with_outer_values(Unnester *unnester, const PxExpression *subquery, PxExpression *expression)
+{
+    return px_expression_substitute(unnester->planner->arena, expression,
+                                    &subquery->subquery->parameters, &subquery->operands);
+}
+
+static PxNode *
+add_join(Unnester *unnester, PxJoinKind kind, const PxSubquery *subquery, PxNode *inner)
+{
+    PxNode *join = px_node_join(unnester->planner->arena, kind, unnester->input, inner);
+
+    join->join.keeps_order = px_is_ordered(unnester->input);
+    join->hints = subquery->hints;
+    px_hint_use(px_hint_find(&subquery->hints, PX_HINT_UNNEST));
+    unnester->input = join;
+    return join;
+}
+
+/* EXISTS cares for no column, no duplicate, and no row but the first. */
+static PxNode *
+strip_for_exists(PxNode *plan)
+{
+    while (plan->kind == PX_NODE_PROJECT || plan->kind == PX_NODE_VIEW ||
+           (plan->kind == PX_NODE_AGGREGATE && plan->keys.count > 0) ||
+           (plan->kind == PX_NODE_COUNT && plan->conditions.count == 0 && plan->skip == 0 &&
+            plan->limit > 0) ||
+           (plan->kind == PX_NODE_SORT && plan->limit > 0))
+        plan = px_child(plan, 0);
+    return plan;
+}
+
+/* MAY_EQUAL is plain equality once neither side can be NULL. */
+static PxExpression *
+drop_null_awareness(Unnester *unnester, const PxNode *inner, PxExpression *condition)
+{
+    PxPlanner *planner = unnester->planner;
+
+    if (condition->kind != PX_CONDITION_MAY_EQUAL ||
+        !px_proves_not_null(planner, inner, px_operand(condition, 0)) ||
+        !px_proves_not_null(planner, unnester->input, px_operand(condition, 1)))
+        return condition;
+    return px_comparison(planner->arena, PX_EQUAL, px_operand(condition, 1),
+                         px_operand(condition, 0));
+}
+
+static PxNode *
+join_exists(Unnester *unnester, const PxExpression *exists, PxJoinKind kind)
+{
+    PxPlanner *planner = unnester->planner;
+    PxNode *inner = strip_for_exists(exists->subquery->plan);
+    PxList correlated = { 0 };
+    PxList conditions = { 0 };
+
+    if (!is_candidate(exists) || !px_can_decorrelate(planner, inner, &correlated))
+        return NULL;
+    PX_EACH (PxExpression, original, &correlated) {
+        PxExpression *condition =
+            drop_null_awareness(unnester, inner, with_outer_values(unnester, exists, original));
+
+        if (condition->kind == PX_CONDITION_MAY_EQUAL &&
+            !planner->emulation->null_aware_anti_join) {
+            refuse_hints(exists->subquery, "9i needs both sides of NOT IN proven NOT NULL");
+            return NULL;
+        }
+        px_list_add(planner->arena, &conditions, condition);
+    }
+    px_decorrelate(inner, &correlated);
+    PxNode *join = add_join(unnester, kind, exists->subquery, inner);
+    join->conditions = conditions;
+    return join;
+}
+
+static PxExpression *
+unnest_mark(Unnester *unnester, const PxExpression *exists)
+{
+    PxArena *arena = unnester->planner->arena;
+    PxNode *join = unnester->planner->emulation->is_native
+                       ? join_exists(unnester, exists, PX_JOIN_MARK)
+                       : NULL;
+
+    if (join == NULL)
+        return NULL;
+    PxVariable *mark = px_variable_new(unnester->planner->statement, px_type_of(PX_TYPE_NUMBER));
+    mark->name = "MATCHED";
+    px_list_add(arena, &join->variables, mark);
+    return px_comparison(arena, PX_EQUAL, px_reference(arena, mark),
+                         px_integer(arena, !exists->negated));
+}
+
+/* Each condition must be `inner value = outer value`. Lists the two sides. */
+static bool
+split_equalities(PxPlanner *planner, const PxList *conditions, PxList sides[2])
+{
+    PX_EACH (PxExpression, condition, conditions) {
+        if (condition->kind != PX_CONDITION_COMPARE || condition->comparison != PX_EQUAL)
+            return false;
+        size_t outer = px_expression_has_parameter(px_operand(condition, 1));
+        if (px_expression_has_parameter(px_operand(condition, 1 - outer)) ||
+            !px_reads_only(planner, px_operand(condition, outer), &(PxVariableSet){ 0 }))
+            return false;
+        px_list_add(planner->arena, &sides[0], px_operand(condition, 1 - outer));
+        px_list_add(planner->arena, &sides[1], px_operand(condition, outer));
+    }
+    return conditions->count > 0;
+}
+
+static PxVariable *
+add_measure(PxPlanner *planner, PxNode *aggregate, PxMeasureKind kind, PxVariable *argument)
+{
+    PxMeasure *measure = PX_NEW(planner->arena, PxMeasure);
+
+    measure->kind = kind;
+    measure->argument = argument;
+    measure->result = px_variable_new(
+        planner->statement, argument != NULL ? argument->type : px_type_of(PX_TYPE_NUMBER));
+    px_list_add(planner->arena, &aggregate->measures, measure);
+    return measure->result;
+}
+
+/* Gives a subquery that is no aggregate one, which also finds a second row. */
+static PxExpression *
+aggregate_only_row(PxPlanner *planner, const PxExpression *scalar, PxNode *aggregate)
+{
+    PxArena *arena = planner->arena;
+    PxVariable *count = add_measure(planner, aggregate, PX_MEASURE_COUNT, NULL);
+    PxVariable *value = add_measure(planner, aggregate, PX_MEASURE_MIN, scalar->subquery->result);
+    PxExpression *only = px_expression_new(arena, PX_EXPRESSION_ONLY_ROW,
+                                           px_reference(arena, count), px_reference(arena, value));
+
+    only->type = scalar->type;
+    only->offset = scalar->offset;
+    return only;
+}
+
+/* The subquery's value in terms of its aggregate's results, of which an unmatched count is 0. */
+static PxExpression *
+value_over_measures(PxPlanner *planner, const PxSubquery *subquery, const PxNode *aggregate)
+{
+    PxArena *arena = planner->arena;
+    PxExpression *value = px_reference(arena, subquery->result);
+    PxList variables = { 0 };
+    PxList values = { 0 };
+
+    PX_EACH (PxTerm, term, &subquery->plan->terms)
+        value = term->variable == subquery->result ? term->expression : value;
+    PX_EACH (PxMeasure, measure, &aggregate->measures) {
+        measure->result->not_null = false;
+        if (measure->kind != PX_MEASURE_COUNT && measure->kind != PX_MEASURE_ADD_COUNTS)
+            continue;
+        px_list_add(arena, &variables, measure->result);
+        px_list_add(arena, &values,
+                    px_expression_new(arena, PX_EXPRESSION_COALESCE,
+                                      px_reference(arena, measure->result), px_integer(arena, 0)));
+        ((PxExpression *)px_list_last(&values))->type = measure->result->type;
+    }
+    return px_expression_substitute(arena, value, &variables, &values);
+}
+
+/* The aggregate that makes the subquery's one row, or NULL. */
+static PxNode *
+find_total(const PxSubquery *subquery)
+{
+    PxNode *top =
+        subquery->plan->kind == PX_NODE_PROJECT ? px_child(subquery->plan, 0) : subquery->plan;
+
+    return top->kind == PX_NODE_AGGREGATE && top->keys.count == 0 ? top : NULL;
+}
+
+/* COUNT(DISTINCT x) has been given a grouping of its own, which needs the new keys as well. */
+static PxNode *
+lowest_grouping(PxNode *aggregate)
+{
+    PxNode *view = px_child(aggregate, 0);
+
+    return view->kind == PX_NODE_VIEW && g_strcmp0(view->name, "VW_DAG_0") == 0 ? px_child(view, 0)
+                                                                                : aggregate;
+}
+
+static PxExpression *
+unnest_scalar(Unnester *unnester, const PxExpression *scalar)
+{
+    PxPlanner *planner = unnester->planner;
+    PxArena *arena = planner->arena;
+    PxNode *total = find_total(scalar->subquery);
+    PxNode *aggregate =
+        total != NULL ? total : px_node_new(arena, PX_NODE_AGGREGATE, scalar->subquery->plan);
+    PxNode *lowest = total != NULL ? lowest_grouping(total) : aggregate;
+    PxList correlated = { 0 };
+    PxList sides[2] = { { 0 }, { 0 } };
+    PxList terms = { 0 };
+
+    if (!is_candidate(scalar) || !px_can_decorrelate(planner, px_child(lowest, 0), &correlated) ||
+        !split_equalities(planner, &correlated, sides))
+        return NULL;
+    px_decorrelate(px_child(lowest, 0), &correlated);
+    PxExpression *value = total != NULL ? value_over_measures(planner, scalar->subquery, total)
+                                        : aggregate_only_row(planner, scalar, aggregate);
+    PxNode *join = add_join(unnester, PX_JOIN_SINGLE, scalar->subquery,
+                            px_node_new(arena, PX_NODE_VIEW, aggregate));
+    px_child(join, 1)->name = "VW_SSQ";
+    for (size_t i = 0; i < sides[0].count; i++) {
+        PxVariable *key = px_stage(planner->statement, &terms, sides[0].items[i]);
+
+        if (!px_list_contains(&aggregate->keys, key))
+            px_list_add(arena, &aggregate->keys, key);
+        if (!px_list_contains(&lowest->keys, key))
+            px_list_add(arena, &lowest->keys, key);
+        px_list_add(arena, &join->conditions,
+                    px_comparison(arena, PX_EQUAL,
+                                  with_outer_values(unnester, scalar, sides[1].items[i]),
+                                  px_reference(arena, key)));
+    }
+    lowest->children.items[0] = px_node_project(arena, px_child(lowest, 0), &terms);
+    return with_outer_values(unnester, scalar, value);
+}
+
+static bool
+can_fail(const PxExpression *expression)
+{
+    return expression->kind != PX_EXPRESSION_VARIABLE && expression->kind != PX_EXPRESSION_LITERAL;
+}
+
+static PxExpression *
+unnest_within(PxExpression *expression, void *unnester)
+{
+    if (!px_is_subquery(expression))
+        return NULL;
+    /* A join computes the outer values for every row, even those that a CASE would have spared. */
+    PX_EACH (PxExpression, operand, &expression->operands) {
+        if (can_fail(operand))
+            return NULL;
+    }
+    return expression->kind == PX_CONDITION_EXISTS ? unnest_mark(unnester, expression)
+                                                   : unnest_scalar(unnester, expression);
+}
+
+static PxNode *
+unnest_filter(PxPlanner *planner, PxNode *filter)
+{
+    Unnester unnester = { planner, NULL };
+    PxList plain = { 0 };
+    PxList nested = { 0 };
+    PxList kept = { 0 };
+
+    PX_EACH (PxExpression, condition, &filter->conditions)
+        px_list_add(planner->arena, px_has_correlated_subquery(condition) ? &nested : &plain,
+                    condition);
+    unnester.input = px_node_filter(planner->arena, px_child(filter, 0), &plain);
+    PX_EACH (PxExpression, condition, &nested) {
+        if (condition->kind != PX_CONDITION_EXISTS)
+            px_list_add(planner->arena, &kept,
+                        px_expression_rewrite(planner->arena, condition, unnest_within, &unnester));
+        else if (join_exists(&unnester, condition,
+                             condition->negated ? PX_JOIN_ANTI : PX_JOIN_SEMI) == NULL)
+            px_list_add(planner->arena, &kept, condition);
+    }
+    return px_node_filter(planner->arena, unnester.input, &kept);
+}
+
+static void
+unnest_project(PxPlanner *planner, PxNode *project)
+{
+    Unnester unnester = { planner, px_child(project, 0) };
+
+    PX_EACH (PxTerm, term, &project->terms)
+        term->expression =
+            px_expression_rewrite(planner->arena, term->expression, unnest_within, &unnester);
+    project->children.items[0] = unnester.input;
+}
+
+/* A lateral view that only filters by the outer row is an ordinary join. */
+static void
+unnest_lateral(PxPlanner *planner, PxNode *join)
+{
+    PxList correlated = { 0 };
+    PxList parameters = { 0 };
+    PxList values = { 0 };
+
+    if (!px_can_decorrelate(planner, px_child(join, 1), &correlated))
+        return;
+    px_decorrelate(px_child(join, 1), &correlated);
+    PX_EACH (PxTerm, binding, &join->join.bindings) {
+        px_list_add(planner->arena, &parameters, binding->variable);
+        px_list_add(planner->arena, &values, binding->expression);
+    }
+    PX_EACH (PxExpression, condition, &correlated)
+        px_list_add(planner->arena, &join->conditions,
+                    px_expression_substitute(planner->arena, condition, &parameters, &values));
+    join->join.bindings.count = 0;
+}
+
+PxNode *
+px_unnest(PxPlanner *planner, PxNode *node)
+{
+    while (node->kind == PX_NODE_FILTER && node->conditions.count == 0)
+        node = px_child(node, 0);
+    if (node->kind == PX_NODE_FILTER)
+        node = unnest_filter(planner, node);
+    if (node->kind == PX_NODE_PROJECT)
+        unnest_project(planner, node);
+    else if (node->kind == PX_NODE_JOIN && node->join.bindings.count > 0)
+        unnest_lateral(planner, node);
+    for (size_t i = 0; i < node->children.count; i++)
+        node->children.items[i] = px_unnest(planner, px_child(node, i));
+    return node;
+}
