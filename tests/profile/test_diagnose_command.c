@@ -18,11 +18,13 @@ outcome_clear(Outcome *outcome)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Outcome, outcome_clear)
 
-/* Runs a shell command among the pastes, with the program as $0, and checks its exit status. */
+/* Runs a shell command among the pastes, where `pxbench` is the program, and checks its exit
+ * status. */
 static void
 run(Outcome *outcome, int expected_status, const char *command)
 {
-    const char *arguments[] = { "/bin/sh", "-c", command, PX_PROGRAM, NULL };
+    g_autofree char *script = g_strconcat("pxbench() { \"$0\" \"$@\"; }; ", command, NULL);
+    const char *arguments[] = { "/bin/sh", "-c", script, PX_PROGRAM, NULL };
     int status = 0;
 
     outcome_clear(outcome);
@@ -50,14 +52,14 @@ text_has_every_part_in_order(G_GNUC_UNUSED void **state)
     };
     g_auto(Outcome) outcome = { 0 };
 
-    run(&outcome, 0, "$0 diagnose monitor.txt");
+    run(&outcome, 0, "pxbench diagnose monitor.txt");
     const char *rest = outcome.output;
 
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
         assert_contains(rest, parts[i]);
         rest = strstr(rest, parts[i]);
     }
-    run(&outcome, 0, "sed 's/BOOKS/\\x07\\xc2\\x9b/' allstats.txt | $0 diagnose -");
+    run(&outcome, 0, "sed 's/BOOKS/\\x07\\xc2\\x9b/' allstats.txt | pxbench diagnose -");
     assert_contains(outcome.output, "<- workarea-spill");
     assert_true(strchr(outcome.output, '\a') == NULL && strstr(outcome.output, "\xc2\x9b") == NULL);
 }
@@ -71,7 +73,8 @@ json_ties_findings_to_plans(G_GNUC_UNUSED void **state)
     int plan = 0;
 
     run(&outcome, 0,
-        "cat written.txt tqstat.txt tqstat.txt | iconv -f UTF-8 -t UTF-16 | $0 diagnose - --format "
+        "cat written.txt tqstat.txt tqstat.txt | iconv -f UTF-8 -t UTF-16 | pxbench diagnose - "
+        "--format "
         "json");
     json_t *json = json_loads(outcome.output, 0, NULL);
     json_t *findings = json_object_get(json, "findings");
@@ -93,17 +96,18 @@ a_saved_plan_is_a_run(G_GNUC_UNUSED void **state)
 {
     g_auto(Outcome) outcome = { 0 };
 
-    run(&outcome, 0, "$0 diagnose allstats.txt --save --label production --format csv");
+    run(&outcome, 0, "pxbench diagnose allstats.txt --save --label production --format csv");
     g_autofree char *pasted = g_steal_pointer(&outcome.output);
 
     assert_contains(outcome.errors, "as run 1");
     assert_contains(pasted, ",workarea-spill,warning,");
     run(&outcome, 0,
-        "$0 diagnose production --format csv | sed 's/^\"run 1[^\"]*\"/allstats.txt:11/'");
+        "pxbench diagnose production --format csv | sed 's/^\"run 1[^\"]*\"/allstats.txt:11/'");
     assert_string_equal(outcome.output, pasted);
-    run(&outcome, 0, "sed 's/HASH JOIN /MERGE JOIN/' allstats.txt | $0 diagnose - --against 1");
+    run(&outcome, 0,
+        "sed 's/HASH JOIN /MERGE JOIN/' allstats.txt | pxbench diagnose - --against 1");
     assert_contains(outcome.output, "HASH JOIN became MERGE JOIN");
-    run(&outcome, 2, "$0 diagnose 1 --save");
+    run(&outcome, 2, "pxbench diagnose 1 --save");
 }
 
 static void
@@ -111,16 +115,16 @@ failures_say_why(G_GNUC_UNUSED void **state)
 {
     g_auto(Outcome) outcome = { 0 };
 
-    run(&outcome, 1, "echo hello | $0 diagnose -");
+    run(&outcome, 1, "echo hello | pxbench diagnose -");
     assert_contains(outcome.errors, "stdin: no plan found. The formats read are DBMS_XPLAN");
     assert_string_equal(outcome.output, "");
-    run(&outcome, 1, "$0 diagnose absent.txt");
+    run(&outcome, 1, "pxbench diagnose absent.txt");
     assert_contains(outcome.errors, "there is no file \"absent.txt\"");
-    run(&outcome, 1, "cat allstats.txt monitor.txt | $0 diagnose allstats.txt --against -");
+    run(&outcome, 1, "cat allstats.txt monitor.txt | pxbench diagnose allstats.txt --against -");
     assert_contains(outcome.errors, "--against has 2 plans");
-    run(&outcome, 0, "sed 's/91000/#####/' allstats.txt | $0 diagnose -");
+    run(&outcome, 0, "sed 's/91000/#####/' allstats.txt | pxbench diagnose -");
     assert_contains(outcome.errors, "stdin:14: cannot read \"#####\"");
-    run(&outcome, 2, "$0 diagnose");
+    run(&outcome, 2, "pxbench diagnose");
 }
 
 int
