@@ -7,6 +7,9 @@ set(generated ${CMAKE_CURRENT_BINARY_DIR}/sql/grammar)
 file(MAKE_DIRECTORY ${generated})
 bison_target(Sql sql/grammar/grammar.y ${generated}/grammar.c
              DEFINES_FILE ${generated}/grammar.h COMPILE_FLAGS -Wall)
+file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/plsql/syntax)
+bison_target(Plsql plsql/syntax/grammar.y ${CMAKE_CURRENT_BINARY_DIR}/plsql/syntax/grammar.c
+             DEFINES_FILE ${CMAKE_CURRENT_BINARY_DIR}/plsql/syntax/grammar.h COMPILE_FLAGS -Wall)
 add_custom_command(
   OUTPUT ${generated}/lexer.c
   COMMAND ${RE2C} -W --utf8 --no-generation-date -o ${generated}/lexer.c
@@ -14,7 +17,8 @@ add_custom_command(
   DEPENDS sql/grammar/lexer.re)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-add_library(pxengine STATIC ${sources} ${BISON_Sql_OUTPUTS} ${generated}/lexer.c)
+add_library(pxengine STATIC ${sources} ${BISON_Sql_OUTPUTS} ${BISON_Plsql_OUTPUTS}
+            ${generated}/lexer.c)
 target_include_directories(pxengine PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}
                            PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(pxengine PUBLIC PkgConfig::GLIB PkgConfig::JANSSON Threads::Threads m

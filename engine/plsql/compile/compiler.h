@@ -1,0 +1,289 @@
+/*
+ * compiler.h - what the compiler's files share.
+ *
+ * The first error is kept. A function that fails still returns something usable, such as the
+ * literal NULL, so callers check only where they would otherwise do needless work.
+ */
+#pragma once
+
+#include "data/sql_host.h"
+#include "plsql/code.h"
+#include "plsql/entry.h"
+#include "plsql/syntax/tree.h"
+
+typedef struct PxPlSymbol PxPlSymbol;
+
+typedef enum {
+    PX_SYMBOL_SCOPE, /* starts one: a package, a subprogram, a block or a loop */
+    PX_SYMBOL_VARIABLE,
+    PX_SYMBOL_CURSOR,
+    PX_SYMBOL_TYPE,
+    PX_SYMBOL_EXCEPTION,
+    PX_SYMBOL_SUBPROGRAM,
+} PxSymbolKind;
+
+/* An SQL statement in which binds have taken the place of PL/SQL's variables. */
+typedef struct {
+    const char *text;
+    PxList binds; /* PxPlNode: the values of :B1, :B2... */
+    const PxPlSymbol *scope;
+    PxList columns; /* PxTableColumn */
+    PxPlInto into;
+} PxEmbedded;
+
+/* Each symbol leads to all that were visible when it was declared, so a symbol is also a scope. */
+struct PxPlSymbol {
+    PxSymbolKind kind;
+    const char *name; /* NULL for a scope with no label */
+    PxOffset offset;
+    const PxPlSymbol *previous;
+    const PxPlSymbol *scope;
+    const PxPlCode *owner; /* the code that declares it, */
+    int level;             /* and how deeply that is nested */
+    const PxPlType *type;  /* a function's is its result's */
+
+    PxRegister cell; /* VARIABLE, CURSOR */
+    bool is_constant;
+    bool by_reference; /* the cell holds the variable's address */
+    unsigned mode;     /* a parameter's */
+    PxPlDeferred initial;
+
+    PxList parameters;          /* CURSOR, SUBPROGRAM: PxPlSymbol */
+    const PxEmbedded *query;    /* CURSOR */
+    PxPlException *exception;   /* EXCEPTION */
+    const PxPlSymbol *exported; /* SCOPE: the last that a package's specification declares */
+
+    /* SUBPROGRAM */
+    PxPlCode *code;
+    PxRoutineTraits traits;
+    const PxPlSymbol *split_cursor; /* the parameter that its PARTITION clause names */
+    bool is_pipelined;
+    bool is_defined;
+    int break_column;
+};
+
+/* Where a value is: in cells of the frame, in a variable, or in an element of a collection. */
+typedef struct PxPlPlace {
+    const PxPlType *type;
+    PxOffset at; /* in the text */
+    const PxPlSymbol *variable;
+    const struct PxPlPlace *collection;
+    PxRegister key;
+    int32_t offset; /* in cells, from the start of that variable or element, or else of the frame */
+    bool is_writable;
+    bool is_attribute; /* of an object, which is NULL if the cell at `object` is */
+    int32_t object;
+} PxPlPlace;
+
+typedef struct {
+    int32_t position;
+} PxLabel;
+
+/* The outcomes of a condition, which are those of comparing it with TRUE. */
+enum {
+    PX_IF_TRUE = PX_EQUAL,
+    PX_IF_FALSE = PX_LESS | PX_GREATER,
+    PX_IF_UNKNOWN = PX_UNORDERED,
+    PX_UNLESS_TRUE = PX_IF_FALSE | PX_IF_UNKNOWN,
+    PX_IN_ANY_CASE = PX_IF_TRUE | PX_UNLESS_TRUE,
+};
+
+typedef struct PxPlLoop {
+    struct PxPlLoop *outer;
+    const char *label;
+    PxLabel *next;
+    PxLabel *end;
+    PxRegister cursor; /* that a cursor FOR loop must close, or PX_NO_REGISTER */
+} PxPlLoop;
+
+/* A subprogram whose code is being written. */
+typedef struct PxPlBody {
+    struct PxPlBody *outer;
+    PxPlCode *code;
+    const PxPlSymbol *subprogram; /* NULL for a block or a package */
+    int level;
+    PxList steps;
+    PxList constants;
+    PxList references;
+    size_t last_label; /* the position of the latest */
+    PxPlLoop *loop;
+    const PxPlHandler *handler;
+    PxRegister handling;
+} PxPlBody;
+
+typedef struct {
+    struct PxLibrary *library;
+    PxSqlHost *host;
+    PxPlUnit *unit;
+    PxArena *arena;
+    const char *text; /* NULL for an entry */
+    PxOffset offset;  /* of the statement or declaration at hand */
+    const PxPlSymbol *scope;
+    size_t symbol_count;
+    PxPlBody *body;
+    PxPlBody *root;
+    PxList host_variables; /* PxPlSymbol: an anonymous block's binds */
+    GError *error;
+} PxCompiler;
+
+/* emit.c */
+void px_pl_refuse(PxCompiler *compiler, PxOffset offset, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
+void px_pl_refuse_unsupported(PxCompiler *compiler, PxOffset offset, const char *construct);
+void px_pl_refuse_type(PxCompiler *compiler, const PxPlPlace *found, const char *wanted);
+
+/* Takes over an SQL error, and states it as a compile error at the offset. */
+void px_pl_refuse_with(PxCompiler *compiler, PxOffset offset, GError *error);
+
+PxPlCode *px_pl_code_new(PxCompiler *compiler);
+void px_pl_begin_body(PxCompiler *compiler, PxPlCode *code, const PxPlSymbol *subprogram);
+void px_pl_end_body(PxCompiler *compiler);
+PxRegister px_pl_allocate_in(PxCompiler *compiler, PxPlBody *body, const PxPlType *type);
+PxRegister px_pl_allocate_cells(PxCompiler *compiler, int32_t count);
+PxPlPlace px_pl_temporary(PxCompiler *compiler, const PxPlType *type);
+PxPlPlace px_pl_constant(PxCompiler *compiler, const PxPlType *type, PxValue value);
+PxPlPlace px_pl_null(PxCompiler *compiler);
+PxRegister px_pl_integer(PxCompiler *compiler, int64_t integer);
+int32_t px_pl_link(PxCompiler *compiler, const PxPlCode *code);
+PxInstruction *px_pl_emit(PxCompiler *compiler, PxOpcode opcode, int32_t a, int32_t b, int32_t c);
+PxInstruction *px_pl_jump(PxCompiler *compiler, PxOpcode opcode, int32_t a, int32_t b,
+                          PxLabel *label);
+void px_pl_emit_raise(PxCompiler *compiler, int code);
+PxLabel *px_pl_label(PxCompiler *compiler);
+void px_pl_mark(PxCompiler *compiler, PxLabel *label);
+
+/* Makes the latest instruction, if its result is `from`, put that in `to` instead. */
+bool px_pl_redirect(PxCompiler *compiler, PxRegister from, PxRegister to);
+
+/* Guards the code that follows, until the body's handler is set back. */
+PxPlHandler *px_pl_guard(PxCompiler *compiler);
+PxPlOperands *px_pl_operands(PxCompiler *compiler, size_t count);
+
+/* scope.c */
+PxPlSymbol *px_pl_symbol_new(PxCompiler *compiler, PxSymbolKind kind, const char *name,
+                             PxOffset offset);
+void px_pl_add_symbol(PxCompiler *compiler, PxPlSymbol *symbol);
+PxPlSymbol *px_pl_open_scope(PxCompiler *compiler, const char *name);
+PxPlSymbol *px_pl_add_variable(PxCompiler *compiler, const char *name, PxOffset offset,
+                               const PxPlType *type);
+const PxPlSymbol *px_pl_current_scope(const PxCompiler *compiler);
+
+/* The latest symbol of that name that `scope` itself declares, from `last` back. */
+const PxPlSymbol *px_pl_find_in(const PxPlSymbol *scope, const PxPlSymbol *last, const char *name);
+
+/* What a name, qualified or not, stands for. NULL for any other node too. */
+const PxPlSymbol *px_pl_find(PxCompiler *compiler, const PxPlNode *node);
+void px_pl_refuse_name(PxCompiler *compiler, const PxPlNode *node);
+
+/* "A.B" for such a node, without a leading SYS; "" for anything but names. */
+const char *px_pl_dotted_name(PxCompiler *compiler, const PxPlNode *node);
+PxPlNode *px_pl_node(PxCompiler *compiler, PxPlNodeKind kind, const char *name,
+                     const PxPlNode *first, const PxPlNode *second);
+
+/* A node that stands for the place, however often it is compiled. */
+PxPlNode *px_pl_place_node(PxCompiler *compiler, PxPlPlace place);
+
+/* place.c */
+PxPlPlace px_pl_variable_place(const PxPlSymbol *variable, PxOffset at);
+PxPlPlace px_pl_field_place(const PxPlPlace *record, const PxPlField *field);
+bool px_pl_is_local(const PxCompiler *compiler, const PxPlPlace *place);
+bool px_pl_check_writable(PxCompiler *compiler, const PxPlPlace *place);
+
+/* Emits an instruction whose operand [b] is the place. */
+PxInstruction *px_pl_emit_at(PxCompiler *compiler, PxOpcode opcode, PxRegister a,
+                             const PxPlPlace *place, bool to_edit);
+
+/* The same value in cells of the frame, which may be the variable's own. */
+PxPlPlace px_pl_load(PxCompiler *compiler, const PxPlPlace *place);
+
+/* Likewise, converted to the type. */
+PxRegister px_pl_load_as(PxCompiler *compiler, const PxPlPlace *place, const PxPlType *type);
+
+/* Converts and stores a value that is not needed afterwards. */
+void px_pl_store(PxCompiler *compiler, const PxPlPlace *target, const PxPlPlace *value);
+
+/* Drops the collections in a value that is no variable, so that theirs need not be copied. */
+void px_pl_discard(PxCompiler *compiler, const PxPlPlace *value);
+
+/* reference.c */
+PxPlPlace px_pl_reference(PxCompiler *compiler, const PxPlNode *node);
+PxPlPlace px_pl_element(PxCompiler *compiler, const PxPlPlace *collection, const PxPlPlace *key);
+PxPlPlace px_pl_cursor_place(PxCompiler *compiler, const PxPlNode *node);
+void px_pl_call_statement(PxCompiler *compiler, const PxPlNode *node);
+
+/* method.c. `arguments` are PxPlNodes. */
+PxPlPlace px_pl_method(PxCompiler *compiler, const PxPlPlace *collection, const char *name,
+                       const PxList *arguments, bool is_statement);
+
+/* expression.c */
+PxPlPlace px_pl_expression(PxCompiler *compiler, const PxPlNode *node);
+PxPlPlace px_pl_deferred(PxCompiler *compiler, PxPlDeferred deferred);
+PxRegister px_pl_expression_as(PxCompiler *compiler, const PxPlNode *node, const PxPlType *type);
+PxPlNode *px_pl_compute_once(PxCompiler *compiler, const PxPlNode *node);
+
+/* Checks an expression and emits nothing. */
+PxPlPlace px_pl_examine(PxCompiler *compiler, const PxPlNode *node);
+bool px_pl_is_builtin(const char *name);
+PxPlPlace px_pl_builtin(PxCompiler *compiler, const char *name, const PxList *arguments,
+                        PxOffset at);
+
+/* condition.c */
+void px_pl_branch(PxCompiler *compiler, const PxPlNode *node, unsigned outcomes, PxLabel *label);
+PxPlPlace px_pl_truth(PxCompiler *compiler, const PxPlNode *node);
+PxPlNode *px_pl_compare_node(PxCompiler *compiler, PxComparison comparison, const PxPlNode *left,
+                             const PxPlNode *right);
+
+/* call.c. `arguments` are PxPlNodes. */
+const PxPlSymbol *px_pl_choose(PxCompiler *compiler, const PxPlSymbol *latest,
+                               const PxList *arguments, PxOffset at, bool wants_result,
+                               PxList *values);
+PxPlPlace px_pl_call(PxCompiler *compiler, const PxPlSymbol *subprogram, const PxList *values,
+                     PxOffset at);
+PxPlPlace px_pl_construct(PxCompiler *compiler, const PxPlType *type, const PxList *arguments,
+                          PxOffset at);
+void px_pl_pass_to_cursor(PxCompiler *compiler, const PxPlSymbol *cursor, const PxList *arguments,
+                          PxOffset at);
+
+/* declare.c and subprogram.c */
+const PxPlType *px_pl_resolve_type(PxCompiler *compiler, const PxPlTypeName *name);
+void px_pl_declare(PxCompiler *compiler, const PxPlDeclaration *declaration);
+void px_pl_declare_all(PxCompiler *compiler, const PxList *declarations);
+PxPlSymbol *px_pl_parameter(PxCompiler *compiler, const PxPlDeclaration *declaration);
+PxPlSymbol *px_pl_declare_subprogram(PxCompiler *compiler, const PxPlDeclaration *declaration);
+void px_pl_define_subprogram(PxCompiler *compiler, PxPlSymbol *subprogram,
+                             const PxPlDeclaration *declaration);
+void px_pl_check_defined(PxCompiler *compiler, PxOffset offset);
+void px_pl_check_end(PxCompiler *compiler, const PxPlBlock *block, const char *name);
+
+/* statement.c */
+void px_pl_statements(PxCompiler *compiler, const PxList *statements);
+
+/* The statements and handlers of a block whose declarations are done. */
+void px_pl_block_body(PxCompiler *compiler, const PxPlBlock *block);
+void px_pl_loop_body(PxCompiler *compiler, const PxPlStatement *statement, PxLabel *end,
+                     PxRegister cursor);
+const PxPlException *px_pl_find_exception(PxCompiler *compiler, const PxPlNode *node);
+
+/* cursor.c */
+void px_pl_sql_statement(PxCompiler *compiler, const PxPlStatement *statement);
+
+/* Runs DML, and returns the cell that counts its rows. */
+PxPlPlace px_pl_change(PxCompiler *compiler, PxPlSpan sql);
+PxPlPlace px_pl_row_count(PxCompiler *compiler);
+
+/* embedded.c */
+const PxEmbedded *px_pl_embed(PxCompiler *compiler, PxPlSpan span, bool takes_into);
+
+/* The record for a row of a table or view, or NULL when there is no such thing. */
+const PxPlType *px_pl_table_row(PxCompiler *compiler, const char *name);
+
+/* control_break.c: see PxRoutine's break_column. */
+int px_pl_find_break_column(PxArena *arena, const PxPlBlock *block, const PxPlType *row);
+
+/* entry.c. NULL, with no error, when the call names no stored function or type. */
+const PxEntry *px_pl_entry(PxCompiler *compiler, const PxRoutineCall *call);
+
+/* library.c. A stored unit's symbol, or NULL. Both note that the unit at hand depends on the name.
+ */
+const PxPlSymbol *px_pl_find_stored(PxCompiler *compiler, const char *name, PxOffset offset);
+void px_pl_depend_on_table(PxCompiler *compiler, const char *name);

@@ -1,0 +1,418 @@
+#include "plsql/library.h"
+
+#include "data/table.h"
+#include "plsql/compile/units.h"
+#include "plsql/run/machine.h"
+
+/* Units that are being compiled, each for the sake of the one before. They share one C stack. */
+#define DEEPEST_DEPENDENCY 64
+
+struct PxLibrary {
+    pthread_mutex_t lock; /* recursive: compiling binds SQL, which looks for functions */
+    int depth;
+    GHashTable *stored;  /* PxPlUnit by name */
+    GHashTable *entries; /* PxPlUnit by the form of the call */
+    GPtrArray *units;    /* all of those, and the stale ones */
+};
+
+/* What a name stood for. Of a table only the columns matter, so its rows are not held. */
+typedef struct {
+    const char *name;
+    PxObject *object;
+    PxDefinition *table;
+} Dependency;
+
+static PxPlUnit *
+unit_new(const char *name)
+{
+    PxPlUnit *unit = g_new0(PxPlUnit, 1);
+
+    unit->name = name != NULL ? px_arena_copy_string(&unit->arena, name) : NULL;
+    return unit;
+}
+
+static void
+unit_free(void *data)
+{
+    PxPlUnit *unit = data;
+
+    PX_EACH (Dependency, dependency, &unit->objects) {
+        px_object_unref(dependency->object);
+        g_clear_pointer(&dependency->table, px_definition_unref);
+    }
+    px_arena_clear(&unit->arena);
+    g_free(unit);
+}
+
+PxLibrary *
+px_library_new(void)
+{
+    PxLibrary *library = g_new0(PxLibrary, 1);
+    pthread_mutexattr_t attributes;
+
+    pthread_mutexattr_init(&attributes);
+    pthread_mutexattr_settype(&attributes, PTHREAD_MUTEX_RECURSIVE);
+    pthread_mutex_init(&library->lock, &attributes);
+    pthread_mutexattr_destroy(&attributes);
+    library->stored = g_hash_table_new(g_str_hash, g_str_equal);
+    library->entries = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    library->units = g_ptr_array_new_with_free_func(unit_free);
+    return library;
+}
+
+void
+px_library_free(PxLibrary *library)
+{
+    g_hash_table_destroy(library->stored);
+    g_hash_table_destroy(library->entries);
+    g_ptr_array_unref(library->units);
+    pthread_mutex_destroy(&library->lock);
+    g_free(library);
+}
+
+/* `object` may be NULL. */
+static void
+depend_on(PxPlUnit *unit, const char *name, PxObject *object)
+{
+    PX_EACH (Dependency, known, &unit->objects) {
+        if (strcmp(known->name, name) == 0)
+            return;
+    }
+    Dependency *dependency = PX_NEW(&unit->arena, Dependency);
+
+    dependency->name = px_arena_copy_string(&unit->arena, name);
+    if (object != NULL && object->kind == PX_OBJECT_TABLE)
+        dependency->table = px_definition_ref(((PxTable *)object)->definition);
+    else if (object != NULL)
+        dependency->object = px_object_ref(object);
+    px_list_add(&unit->arena, &unit->objects, dependency);
+}
+
+void
+px_pl_depend_on_table(PxCompiler *compiler, const char *name)
+{
+    g_autoptr(PxObject) object = px_catalog_find(compiler->host->catalog, name);
+
+    if (object != NULL && object->kind != PX_OBJECT_PROGRAM)
+        depend_on(compiler->unit, name, object);
+}
+
+static bool
+has_same_columns(const PxDefinition *left, const PxDefinition *right)
+{
+    bool same = left->columns.count == right->columns.count;
+
+    for (size_t i = 0; same && left != right && i < left->columns.count; i++) {
+        const PxTableColumn *first = px_definition_column(left, i);
+        const PxTableColumn *second = px_definition_column(right, i);
+        g_autofree char *first_type = px_type_describe(first->type);
+        g_autofree char *second_type = px_type_describe(second->type);
+
+        same = strcmp(first->name, second->name) == 0 && strcmp(first_type, second_type) == 0;
+    }
+    return same;
+}
+
+static bool
+has_changed(const PxPlUnit *unit, const PxSchema *schema)
+{
+    PX_EACH (Dependency, dependency, &unit->objects) {
+        const PxObject *object = px_schema_find(schema, dependency->name);
+
+        if (dependency->table == NULL
+                ? object != dependency->object
+                : object == NULL || object->kind != PX_OBJECT_TABLE ||
+                      !has_same_columns(dependency->table, ((PxTable *)object)->definition))
+            return true;
+    }
+    PX_EACH (PxPlUnit, used, &unit->units) {
+        if (used->is_stale)
+            return true;
+    }
+    return unit->problem != NULL;
+}
+
+static gboolean
+is_stale(void *key, void *unit, void *data)
+{
+    (void)key;
+    (void)data;
+    return ((PxPlUnit *)unit)->is_stale;
+}
+
+/* Stale units stay in memory, because an open statement may be running them. */
+static void
+forget_stale_units(PxLibrary *library, PxCatalog *catalog)
+{
+    g_autoptr(PxSchema) schema = px_catalog_schema(catalog);
+
+    for (bool again = true; again;) {
+        again = false;
+        for (guint i = 0; i < library->units->len; i++) {
+            PxPlUnit *unit = library->units->pdata[i];
+
+            if (!unit->is_stale && has_changed(unit, schema))
+                unit->is_stale = again = true;
+        }
+        if (again) {
+            g_hash_table_foreach_remove(library->stored, is_stale, NULL);
+            g_hash_table_foreach_remove(library->entries, is_stale, NULL);
+        }
+    }
+}
+
+void
+px_library_sweep(PxLibrary *library, PxRuntime *runtime)
+{
+    for (guint i = 0; i < library->units->len; i++) {
+        if (((PxPlUnit *)library->units->pdata[i])->is_stale)
+            px_runtime_forget(runtime, library->units->pdata[i]);
+    }
+    for (guint i = library->units->len; i-- > 0;) {
+        if (((PxPlUnit *)library->units->pdata[i])->is_stale)
+            g_ptr_array_remove_index_fast(library->units, i);
+    }
+}
+
+static PxCompiler
+begin_compiling(PxLibrary *library, PxSqlHost *host, PxPlUnit *unit)
+{
+    pthread_mutex_lock(&library->lock);
+    if (library->depth++ == 0)
+        forget_stale_units(library, host->catalog);
+    return (PxCompiler){ .library = library, .host = host, .unit = unit, .arena = &unit->arena };
+}
+
+static bool
+end_compiling(PxCompiler *compiler, GError **error)
+{
+    compiler->library->depth--;
+    pthread_mutex_unlock(&compiler->library->lock);
+    if (compiler->error == NULL)
+        return true;
+    g_propagate_error(error, compiler->error);
+    return false;
+}
+
+/* The unit is known from the start, so that others that it uses may use it in turn. */
+static PxPlUnit *
+compile_stored(PxLibrary *library, PxSqlHost *host, const PxProgram *program, PxObject *cataloged)
+{
+    PxPlUnit *unit = unit_new(program->object.name);
+    PxCompiler compiler = begin_compiling(library, host, unit);
+    g_autoptr(GError) error = NULL;
+
+    depend_on(unit, unit->name, cataloged);
+    g_ptr_array_add(library->units, unit);
+    g_hash_table_insert(library->stored, (char *)unit->name, unit);
+
+    const PxPlDeclaration *heading = px_pl_compile_heading(&compiler, program->text);
+    if (heading != NULL)
+        px_pl_compile_rest(&compiler, heading, program->body);
+    else
+        unit->symbol = NULL;
+    if (!end_compiling(&compiler, &error))
+        unit->problem = px_arena_copy_string(&unit->arena, error->message);
+    return unit;
+}
+
+static PxPlUnit *
+load_unit(PxCompiler *compiler, const char *name, PxOffset offset)
+{
+    g_autoptr(PxObject) cataloged = px_catalog_find(compiler->host->catalog, name);
+    g_autoptr(PxObject) supplied = cataloged == NULL ? (PxObject *)px_program_supplied(name) : NULL;
+    const PxObject *object = cataloged != NULL ? cataloged : supplied;
+
+    if (object == NULL || object->kind != PX_OBJECT_PROGRAM)
+        return NULL;
+    if (compiler->library->depth < DEEPEST_DEPENDENCY)
+        return compile_stored(compiler->library, compiler->host, (PxProgram *)object, cataloged);
+    px_pl_refuse_unsupported(compiler, offset, "a chain of more than 64 units that use each other");
+    return NULL;
+}
+
+const PxPlSymbol *
+px_pl_find_stored(PxCompiler *compiler, const char *name, PxOffset offset)
+{
+    if (g_strcmp0(name, compiler->unit->name) == 0)
+        return compiler->unit->symbol;
+
+    PxPlUnit *unit = g_hash_table_lookup(compiler->library->stored, name);
+    if (unit == NULL)
+        unit = load_unit(compiler, name, offset);
+    if (unit == NULL)
+        return NULL;
+    if (!px_list_contains(&compiler->unit->units, unit))
+        px_list_add(compiler->arena, &compiler->unit->units, unit);
+    if (unit->symbol == NULL)
+        px_pl_refuse(compiler, offset, "PLS-00905: object %s is invalid: %s", name,
+                     unit->problem != NULL ? unit->problem : "its declaration depends on itself");
+    return unit->symbol;
+}
+
+static void
+append_type(GString *key, PxType type)
+{
+    g_autofree char *text = type.kind != PX_TYPE_NULL ? px_type_describe(type) : NULL;
+
+    g_string_append_printf(key, " %s", text != NULL ? text : "");
+}
+
+static char *
+form_of(const PxRoutineCall *call)
+{
+    GString *key = g_string_new(call->wants_rows ? "TABLE " : "VALUE ");
+
+    g_string_append(key, call->name);
+    PX_EACH (PxRoutineArgument, argument, &call->arguments) {
+        g_string_append_printf(key, "\n\"%s\"", argument->name != NULL ? argument->name : "");
+        append_type(key, argument->type);
+        PX_EACH (PxTableColumn, column, &argument->columns)
+            append_type(key, column->type);
+    }
+    return g_string_free(key, FALSE);
+}
+
+const PxRoutine *
+px_library_find_routine(PxLibrary *library, PxSqlHost *host, const PxRoutineCall *call,
+                        GError **error)
+{
+    g_autofree char *form = form_of(call);
+    PxPlUnit *fresh = unit_new(NULL);
+    PxCompiler compiler = begin_compiling(library, host, fresh);
+    const PxPlUnit *known = g_hash_table_lookup(library->entries, form);
+    const PxEntry *entry = known != NULL ? known->entry : px_pl_entry(&compiler, call);
+
+    if (known == NULL && entry != NULL) {
+        fresh->entry = entry;
+        g_ptr_array_add(library->units, fresh);
+        /* One made in mid-compilation cannot know all that a body has yet to tell. */
+        if (library->depth == 1)
+            g_hash_table_insert(library->entries, g_steal_pointer(&form), fresh);
+    } else {
+        unit_free(fresh);
+    }
+    end_compiling(&compiler, error);
+    return entry != NULL ? &entry->routine : NULL;
+}
+
+static PxAstObjectKind
+kind_of(const PxPlDeclaration *declaration)
+{
+    if (declaration->kind == PX_PL_DECLARE_SUBPROGRAM)
+        return declaration->type != NULL ? PX_AST_OBJECT_FUNCTION : PX_AST_OBJECT_PROCEDURE;
+    if (declaration->kind == PX_PL_DECLARE_BODY)
+        return PX_AST_OBJECT_PACKAGE_BODY;
+    return declaration->kind == PX_PL_DECLARE_PACKAGE ? PX_AST_OBJECT_PACKAGE : PX_AST_OBJECT_TYPE;
+}
+
+/* The program as it would be after the statement. A package keeps the half that is not given. */
+static PxProgram *
+revise_program(PxCompiler *compiler, const PxPlDeclaration *declaration)
+{
+    const char *name = declaration->name;
+    g_autoptr(PxObject) object = px_catalog_find(compiler->host->catalog, name);
+    PxAstObjectKind kind = kind_of(declaration);
+    bool is_body = kind == PX_AST_OBJECT_PACKAGE_BODY;
+    const PxProgram *old = (PxProgram *)object;
+    bool is_alike = object != NULL && object->kind == PX_OBJECT_PROGRAM &&
+                    old->kind == (is_body ? PX_AST_OBJECT_PACKAGE : kind);
+
+    if (is_body && !is_alike)
+        px_pl_refuse(compiler, declaration->offset,
+                     "PLS-00304: cannot compile body of '%s' without its specification", name);
+    else if (object != NULL &&
+             (!is_alike || (!declaration->or_replace && (!is_body || old->body != NULL))))
+        px_fail_at(&compiler->error, declaration->offset, 955,
+                   "name is already used by an existing object: %s", name);
+    else if (is_body)
+        return px_program_new(name, old->kind, old->text, compiler->text);
+    else
+        return px_program_new(name, kind, compiler->text, old != NULL ? old->body : NULL);
+    return NULL;
+}
+
+/* Compiles it for its errors alone. */
+static void
+create(PxCompiler *compiler, const PxPlDeclaration *declaration, PxCreated *created)
+{
+    PxProgram *program = revise_program(compiler, declaration);
+    bool is_body = declaration->kind == PX_PL_DECLARE_BODY;
+
+    if (program == NULL)
+        return;
+    compiler->unit->name = declaration->name;
+
+    const PxPlDeclaration *heading = px_pl_compile_heading(compiler, program->text);
+    if (heading != NULL) {
+        px_pl_compile_rest(compiler, heading, is_body ? program->body : NULL);
+    } else if (is_body) {
+        g_autoptr(GError) cause = g_steal_pointer(&compiler->error);
+
+        compiler->text = program->body;
+        px_pl_refuse(compiler, declaration->offset, "PLS-00905: object %s is invalid: %s",
+                     declaration->name, cause->message);
+    }
+    if (compiler->error == NULL)
+        *created = (PxCreated){ program, kind_of(declaration) };
+    else
+        px_object_unref(program);
+}
+
+static bool
+exchange_variables(PxMachine *machine, const PxList *variables, bool inward, GError **error)
+{
+    PxSqlHost *host = machine->runtime->host;
+
+    PX_EACH (PxPlSymbol, variable, variables) {
+        PxCell *cell = &machine->root->cells[variable->cell];
+        PxSqlValue value = { .name = variable->name };
+        const PxValue *current = host->get_variable(host, variable->name, &value.type);
+
+        if (inward) {
+            px_cell_set(machine->runtime->account, cell, current);
+            continue;
+        }
+        value.type = variable->type->scalar;
+        px_cell_get(cell, value.type.kind, &value.value);
+        if (!host->set_variable(host, &value, error))
+            return false;
+    }
+    return true;
+}
+
+static bool
+run_block(PxRuntime *runtime, const PxPlCode *code, const PxList *variables, GError **error)
+{
+    PxMachine machine = { 0 };
+
+    px_machine_start(&machine, runtime, code);
+    bool succeeded = exchange_variables(&machine, variables, true, error) &&
+                     px_machine_run(&machine, error) &&
+                     exchange_variables(&machine, variables, false, error);
+    px_machine_end(&machine);
+    px_runtime_forget(runtime, code->unit);
+    return succeeded;
+}
+
+bool
+px_library_run(PxLibrary *library, PxRuntime *runtime, const char *text, PxCreated *created,
+               GError **error)
+{
+    PxPlUnit *unit = unit_new(NULL);
+    PxCompiler compiler = begin_compiling(library, runtime->host, unit);
+    const PxPlDeclaration *declaration = px_pl_parse(compiler.arena, text, &compiler.error);
+    const PxPlCode *code = NULL;
+
+    *created = (PxCreated){ 0 };
+    compiler.text = text;
+    if (declaration != NULL && declaration->kind == PX_PL_DECLARE_ANONYMOUS)
+        code = px_pl_compile_block(&compiler, declaration);
+    else if (declaration != NULL)
+        create(&compiler, declaration, created);
+
+    bool succeeded = end_compiling(&compiler, error) &&
+                     (code == NULL || run_block(runtime, code, &compiler.host_variables, error));
+    unit_free(unit);
+    return succeeded;
+}

@@ -1,0 +1,36 @@
+/*
+ * library.h - the compiled PL/SQL of one session, and the statements that are PL/SQL.
+ *
+ * A stored unit is compiled when it is first used, and again after something that it depends on
+ * has changed. The session's PX servers share its library, so any thread may call.
+ */
+#pragma once
+
+#include "plsql/program.h"
+#include "plsql/runtime.h"
+
+typedef struct PxLibrary PxLibrary;
+
+PxLibrary *px_library_new(void);
+
+/* Free the runtimes that have run its code first. */
+void px_library_free(PxLibrary *library);
+
+/* Frees the units that are out of date. No statement of the session may be open or running. */
+void px_library_sweep(PxLibrary *library, PxRuntime *runtime);
+
+/* NULL, with no error, when there is no such function. The routine lasts until a sweep. */
+const PxRoutine *px_library_find_routine(PxLibrary *library, PxSqlHost *host,
+                                         const PxRoutineCall *call, GError **error);
+
+/*
+ * Runs a block or a CALL. For the CREATE of a unit that compiles, it sets `created` instead, and
+ * the caller puts the program in the catalog and releases it.
+ */
+typedef struct {
+    PxProgram *program;
+    PxAstObjectKind kind; /* of the statement: it may be PX_AST_OBJECT_PACKAGE_BODY */
+} PxCreated;
+
+bool px_library_run(PxLibrary *library, PxRuntime *runtime, const char *text, PxCreated *created,
+                    GError **error);

@@ -1,0 +1,77 @@
+#include "plsql/program.h"
+
+static const struct {
+    const char *name;
+    const char *text;
+    const char *body;
+} supplied[] = {
+    { "ODCINUMBERLIST", .text = "CREATE TYPE odcinumberlist IS VARRAY(32767) OF NUMBER" },
+    { "ODCIVARCHAR2LIST",
+      .text = "CREATE TYPE odcivarchar2list IS VARRAY(32767) OF VARCHAR2(4000)" },
+    { "ODCIDATELIST", .text = "CREATE TYPE odcidatelist IS VARRAY(32767) OF DATE" },
+    { "DBMS_UTILITY",
+      "CREATE PACKAGE dbms_utility IS\n"
+      "  FUNCTION get_time RETURN NUMBER;\n"
+      "  FUNCTION format_error_stack RETURN VARCHAR2;\n"
+      "END;",
+      "CREATE PACKAGE BODY dbms_utility IS\n"
+      "  FUNCTION get_time RETURN NUMBER IS\n"
+      "    now TIMESTAMP := SYSTIMESTAMP;\n"
+      "    minute DATE := TRUNC(CAST(now AS DATE), 'MI');\n"
+      "  BEGIN\n"
+      "    RETURN ROUND((minute - DATE '2000-01-01') * 1440) * 6000\n"
+      "           + TRUNC(EXTRACT(SECOND FROM now) * 100);\n"
+      "  END;\n"
+      "  FUNCTION format_error_stack RETURN VARCHAR2 IS\n"
+      "  BEGIN\n"
+      "    RETURN CASE WHEN SQLCODE <> 0 THEN SQLERRM || CHR(10) END;\n"
+      "  END;\n"
+      "END;" },
+};
+
+static void
+destroy(PxObject *object)
+{
+    PxProgram *program = (PxProgram *)object;
+
+    g_free((char *)object->name);
+    g_free(program->text);
+    g_free(program->body);
+    g_free(program);
+}
+
+PxProgram *
+px_program_new(const char *name, PxAstObjectKind kind, const char *text, const char *body)
+{
+    PxProgram *program = g_new(PxProgram, 1);
+
+    *program = (PxProgram){ .object = { 1, PX_OBJECT_PROGRAM, g_strdup(name), destroy },
+                            .kind = kind,
+                            .text = g_strdup(text),
+                            .body = g_strdup(body) };
+    return program;
+}
+
+PxProgram *
+px_program_supplied(const char *name)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(supplied); i++) {
+        if (strcmp(supplied[i].name, name) == 0)
+            return px_program_new(
+                name, supplied[i].body != NULL ? PX_AST_OBJECT_PACKAGE : PX_AST_OBJECT_TYPE,
+                supplied[i].text, supplied[i].body);
+    }
+    return NULL;
+}
+
+const char *
+px_program_kind_name(PxAstObjectKind kind)
+{
+    static const char *const names[] = {
+        [PX_AST_OBJECT_FUNCTION] = "Function", [PX_AST_OBJECT_PROCEDURE] = "Procedure",
+        [PX_AST_OBJECT_PACKAGE] = "Package",   [PX_AST_OBJECT_PACKAGE_BODY] = "Package body",
+        [PX_AST_OBJECT_TYPE] = "Type",
+    };
+
+    return names[kind];
+}

@@ -1,0 +1,396 @@
+#include "plsql/run/cursor.h"
+
+#include "plsql/run/exceptions.h"
+#include "sql/phrase.h"
+
+static void
+close_source(PxPlCursor *cursor)
+{
+    PxSqlCursor *source = cursor->source;
+
+    cursor->source = NULL;
+    cursor->count = cursor->position;
+    if (source != NULL)
+        source->close(source);
+}
+
+PxPlCursor *
+px_pl_cursor_attach(PxAccount *account, PxCell *cell, PxSqlCursor *source)
+{
+    if (cell->tag == PX_CELL_NULL) {
+        cell->cursor = px_allocate(account, sizeof(PxPlCursor));
+        cell->tag = PX_CELL_CURSOR;
+        *cell->cursor = (PxPlCursor){ .references = 1 };
+    }
+    PxPlCursor *cursor = cell->cursor;
+    close_source(cursor);
+    *cursor =
+        (PxPlCursor){ .references = cursor->references, .source = source, .found = PX_UNORDERED };
+    return cursor;
+}
+
+void
+px_pl_cursor_release(PxPlCursor *cursor)
+{
+    if (--cursor->references > 0)
+        return;
+    close_source(cursor);
+    px_free(cursor);
+}
+
+static bool
+is_open(const PxCell *cell)
+{
+    return cell->tag == PX_CELL_CURSOR && cell->cursor->source != NULL;
+}
+
+static PxPlCursor *
+open_cursor(PxMachine *machine, const PxCell *cell)
+{
+    if (is_open(cell))
+        return cell->cursor;
+    px_pl_fail(&machine->error, PX_INVALID_CURSOR);
+    return NULL;
+}
+
+static PxSqlValue *
+gather_values(PxArena *arena, const PxCell *cells, const PxPlOperands *operands)
+{
+    PxSqlValue *values = PX_NEW_ARRAY(arena, PxSqlValue, operands->count);
+
+    for (size_t i = 0; i < operands->count; i++) {
+        const PxPlOperand *operand = &operands->items[i];
+
+        values[i].name = operand->name;
+        values[i].type = operand->type->scalar;
+        px_cell_get(&cells[operand->cell], values[i].type.kind, &values[i].value);
+    }
+    return values;
+}
+
+/*
+ * USING goes by position. In a block each name takes one value. In SQL each placeholder takes one
+ * whatever its name, so they are renamed.
+ */
+static bool
+name_binds(PxArena *arena, PxSql *sql, PxSqlValue *binds, GError **error)
+{
+    PxLexer lexer = { .text = sql->text };
+    bool is_block = px_phrase_follows(lexer, "BEGIN|DECLARE|CALL");
+    g_autoptr(GString) text = g_string_new(NULL);
+    PxOffset copied = 0;
+    size_t count = 0;
+
+    for (PxToken token; (token = px_lexer_next(&lexer)).kind != PX_TOKEN_END;) {
+        if (token.kind != PX_TOKEN_BIND)
+            continue;
+        const char *name = is_block ? px_token_name(&token, arena, error)
+                                    : px_arena_format(arena, "B%zu", count + 1);
+        if (name == NULL)
+            return false;
+        size_t index = 0;
+        while (index < count && strcmp(binds[index].name, name) != 0)
+            index++;
+        if (index == sql->bind_count)
+            return px_fail(error, 1008, "not all variables bound");
+        binds[index].name = name;
+        count += index == count;
+        g_string_append_len(text, sql->text + copied, token.offset - copied);
+        g_string_append_printf(text, ":%s", name);
+        copied = token.end;
+    }
+    sql->text = px_arena_format(arena, "%s%s", text->str, sql->text + copied);
+    return count == sql->bind_count || px_fail(error, 1006, "bind variable does not exist");
+}
+
+static bool
+may_write(const PxMachine *machine)
+{
+    for (const PxFrame *frame = machine->frame; frame != NULL; frame = frame->caller) {
+        if (frame->state->code->is_autonomous)
+            return true;
+    }
+    return !machine->serves_sql;
+}
+
+static PxSqlCursor *
+start_in(PxArena *arena, PxMachine *machine, const PxCell *cells, const PxInstruction *instruction)
+{
+    const PxPlOperands *operands = instruction->detail;
+    const PxCell *text = &cells[instruction->b];
+    PxSqlHost *host = machine->runtime->host;
+    PxSqlValue *binds = gather_values(arena, cells, operands);
+
+    if (text->tag == PX_CELL_NULL) {
+        px_fail(&machine->error, 6535, "statement string in OPEN or EXECUTE IMMEDIATE is NULL");
+        return NULL;
+    }
+    PxSql sql = { px_arena_copy_text(arena, px_text_bytes(&text->text), text->text.length), binds,
+                  operands->count };
+    if ((instruction->flags & PX_SQL_DYNAMIC) && !name_binds(arena, &sql, binds, &machine->error))
+        return NULL;
+    if (!may_write(machine) && !px_phrase_follows((PxLexer){ sql.text, 0 }, "SELECT|WITH|(")) {
+        px_fail(&machine->error, 14551,
+                "cannot perform a DML operation inside a query: a function that SQL calls may "
+                "change tables only under PRAGMA AUTONOMOUS_TRANSACTION");
+        return NULL;
+    }
+    return host->execute(host, &sql, &machine->error);
+}
+
+static PxSqlCursor *
+start(PxMachine *machine, const PxCell *cells, const PxInstruction *instruction)
+{
+    PxArena arena = { .account = machine->runtime->account };
+    PxSqlCursor *source = start_in(&arena, machine, cells, instruction);
+
+    px_arena_clear(&arena);
+    return source;
+}
+
+bool
+px_pl_open(PxMachine *machine, PxCell *cells, const PxInstruction *instruction)
+{
+    PxCell *cell = &cells[instruction->a];
+
+    if ((instruction->flags & PX_SQL_DECLARED) && is_open(cell))
+        return px_pl_fail(&machine->error, PX_CURSOR_ALREADY_OPEN);
+
+    PxSqlCursor *source = start(machine, cells, instruction);
+    if (source != NULL)
+        px_pl_cursor_attach(machine->runtime->account, cell, source);
+    return source != NULL;
+}
+
+bool
+px_pl_execute(PxMachine *machine, PxCell *cells, const PxInstruction *instruction)
+{
+    PxSqlCursor *source = start(machine, cells, instruction);
+
+    if (source == NULL)
+        return false;
+    px_cell_set_integer(&cells[instruction->a], source->changed_rows);
+    source->close(source);
+    return true;
+}
+
+bool
+px_pl_call_procedure(PxMachine *machine, PxCell *cells, const PxInstruction *instruction)
+{
+    const PxPlOperands *operands = instruction->detail;
+    PxSqlHost *host = machine->runtime->host;
+    PxArena arena = { .account = machine->runtime->account };
+    bool done = host->call_procedure(host, operands->name, gather_values(&arena, cells, operands),
+                                     operands->count, &machine->error);
+
+    px_arena_clear(&arena);
+    return done;
+}
+
+/* False at the end, and on failure. */
+static bool
+has_row(PxMachine *machine, PxPlCursor *cursor)
+{
+    if (cursor->position < cursor->count || cursor->exhausted)
+        return !cursor->exhausted;
+
+    /* While it is away, a function that the query calls finds the cursor closed. */
+    PxSqlCursor *source = g_steal_pointer(&cursor->source);
+    const PxBatch *batch = source->fetch(source, &machine->error);
+    close_source(cursor);
+    cursor->source = source;
+    cursor->earlier_rows += (int64_t)cursor->count;
+    cursor->position = 0;
+    cursor->count = batch != NULL ? batch->count : 0;
+    cursor->columns = batch != NULL ? batch->columns : NULL;
+    cursor->exhausted = batch == NULL;
+    return batch != NULL;
+}
+
+static PxType
+column_type(const PxPlCursor *cursor, size_t index)
+{
+    return ((PxTableColumn *)cursor->source->columns.items[index])->type;
+}
+
+static PxPlCursor *
+begin_fetch(PxMachine *machine, const PxCell *cell, const PxPlOperands *targets)
+{
+    PxPlCursor *cursor = open_cursor(machine, cell);
+    bool plain = true;
+
+    if (cursor == NULL)
+        return NULL;
+    if (cursor->source->columns.count != targets->count) {
+        px_fail(&machine->error, PX_ROWTYPE_MISMATCH, "%s: it has %zu columns, and INTO takes %zu",
+                px_pl_exception_numbered(PX_ROWTYPE_MISMATCH)->message,
+                cursor->source->columns.count, targets->count);
+        return NULL;
+    }
+    for (size_t i = 0; i < targets->count; i++) {
+        PxType given = column_type(cursor, i);
+        const PxPlType *wanted = targets->items[i].type;
+
+        if (!px_kind_converts(given.kind, wanted->scalar.kind)) {
+            px_fail(&machine->error, 932, "inconsistent datatypes: expected %s got %s",
+                    wanted->name, px_kind_name(given.kind));
+            return NULL;
+        }
+        plain = plain && px_pl_scalar_fits(given, wanted);
+    }
+    cursor->plain_targets = plain ? targets : NULL;
+    cursor->fetch_calls++;
+    return cursor;
+}
+
+/* Loads `count` rows of a column into every `stride`th cell. */
+static bool
+load_column(PxMachine *machine, const PxPlCursor *cursor, size_t column, const PxPlType *type,
+            PxCell *cells, size_t stride, size_t count)
+{
+    const PxVector vector = cursor->columns[column];
+    PxAccount *account = machine->runtime->account;
+    PxType given = column_type(cursor, column);
+    PxCell *raw = &machine->runtime->scratch;
+    size_t first = cursor->position;
+
+    if (px_pl_scalar_fits(given, type)) {
+        for (size_t i = 0; i < count; i++)
+            px_cell_load(account, &cells[i * stride], &vector, first + i);
+        return true;
+    }
+    for (size_t i = 0; i < count; i++) {
+        px_cell_load(account, raw, &vector, first + i);
+        if (!px_pl_fit(machine, &cells[i * stride], raw, given.kind, type))
+            return false;
+    }
+    return true;
+}
+
+static int64_t
+row_count(const PxPlCursor *cursor)
+{
+    return cursor->earlier_rows + (int64_t)cursor->position;
+}
+
+static bool
+end_fetch(PxMachine *machine, PxCell *cell, const PxInstruction *instruction)
+{
+    if (instruction->flags & PX_SQL_IMPLICIT) {
+        px_cell_set_integer(&machine->runtime->row_count, row_count(cell->cursor));
+        px_cell_clear(cell);
+    }
+    return machine->error == NULL;
+}
+
+bool
+px_pl_fetch(PxMachine *machine, PxCell *cells, const PxInstruction *instruction)
+{
+    const PxPlOperands *targets = instruction->detail;
+    PxPlCursor *cursor = begin_fetch(machine, &cells[instruction->a], targets);
+
+    if (cursor == NULL)
+        return false;
+    bool found = has_row(machine, cursor);
+    for (size_t i = 0; found && machine->error == NULL && i < targets->count; i++)
+        load_column(machine, cursor, i, targets->items[i].type, &cells[targets->items[i].cell], 0,
+                    1);
+    cursor->position += found;
+    cursor->found = found ? PX_EQUAL : PX_LESS;
+    if ((instruction->flags & PX_SQL_IMPLICIT) && machine->error == NULL &&
+        (!found || has_row(machine, cursor)))
+        px_pl_fail(&machine->error, found ? PX_TOO_MANY_ROWS : PX_NO_DATA_FOUND);
+    return end_fetch(machine, &cells[instruction->a], instruction);
+}
+
+/* The columns that go to one collection are next to each other. */
+static bool
+starts_collection(const PxPlOperands *targets, size_t index)
+{
+    return index == 0 || targets->items[index].cell != targets->items[index - 1].cell;
+}
+
+static bool
+collect_rows(PxMachine *machine, PxPlCursor *cursor, PxCell *cells, const PxPlOperands *targets,
+             size_t count)
+{
+    for (size_t i = 0; i < targets->count; i++) {
+        const PxPlOperand *target = &targets->items[i];
+        PxCell *cell = &cells[target->cell];
+
+        if (starts_collection(targets, i) &&
+            !px_collection_extend(machine->runtime->account, cell, target->collection,
+                                  (int64_t)count, &machine->error))
+            return false;
+
+        size_t width = cell->collection->width;
+        PxCell *elements = cell->collection->cells + (cell->collection->count - count) * width;
+        for (size_t row = 0; target->collection->element->kind == PX_PL_OBJECT && row < count;
+             row++)
+            px_cell_set_integer(&elements[row * width], 1);
+        if (!load_column(machine, cursor, i, target->type, elements + target->offset, width, count))
+            return false;
+    }
+    cursor->position += count;
+    return true;
+}
+
+bool
+px_pl_fetch_bulk(PxMachine *machine, PxCell *cells, const PxInstruction *instruction)
+{
+    const PxPlOperands *targets = instruction->detail;
+    PxPlCursor *cursor = begin_fetch(machine, &cells[instruction->a], targets);
+    int64_t wanted = instruction->b != PX_NO_REGISTER ? cells[instruction->b].integer : INT64_MAX;
+
+    if (cursor == NULL)
+        return false;
+    if (wanted < 1)
+        return px_pl_fail_value(&machine->error, "LIMIT must be positive");
+    for (size_t i = 0; i < targets->count; i++) {
+        if (starts_collection(targets, i))
+            px_collection_reset(machine->runtime->account, &cells[targets->items[i].cell],
+                                targets->items[i].collection);
+    }
+    while (wanted > 0 && has_row(machine, cursor)) {
+        size_t count = MIN(cursor->count - cursor->position, (size_t)wanted);
+
+        if (!collect_rows(machine, cursor, cells, targets, count) || !px_machine_poll(machine))
+            break;
+        wanted -= (int64_t)count;
+    }
+    cursor->found = wanted == 0 ? PX_EQUAL : PX_LESS;
+    return end_fetch(machine, &cells[instruction->a], instruction);
+}
+
+bool
+px_pl_close(PxMachine *machine, PxCell *cells, const PxInstruction *instruction)
+{
+    PxCell *cell = &cells[instruction->a];
+
+    if (is_open(cell))
+        close_source(cell->cursor);
+    else if (!(instruction->flags & PX_SQL_IMPLICIT))
+        return px_pl_fail(&machine->error, PX_INVALID_CURSOR);
+    return true;
+}
+
+bool
+px_pl_attribute(PxMachine *machine, PxCell *cells, const PxInstruction *instruction)
+{
+    PxCell *result = &cells[instruction->a];
+
+    if (instruction->flags == PX_ATTRIBUTE_ISOPEN) {
+        px_cell_set_integer(result, is_open(&cells[instruction->b]));
+        return true;
+    }
+    const PxPlCursor *cursor = open_cursor(machine, &cells[instruction->b]);
+    if (cursor == NULL)
+        return false;
+    if (instruction->flags == PX_ATTRIBUTE_ROWCOUNT)
+        px_cell_set_integer(result, row_count(cursor));
+    else if (cursor->found == PX_UNORDERED)
+        px_cell_clear(result);
+    else
+        px_cell_set_integer(result, cursor->found == PX_EQUAL);
+    return true;
+}

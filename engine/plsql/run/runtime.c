@@ -1,0 +1,110 @@
+/*
+ * runtime.c - what a runtime keeps for each subprogram, and frames.
+ */
+#include "plsql/run/machine.h"
+
+static void
+free_state(void *data)
+{
+    PxCodeState *state = data;
+    PxArena arena = state->arena;
+
+    if (state->variables != NULL)
+        px_frame_free(state->variables);
+    while (state->idle != NULL) {
+        PxFrame *frame = state->idle;
+
+        state->idle = frame->caller;
+        px_frame_free(frame);
+    }
+    px_arena_clear(&arena);
+}
+
+PxRuntime *
+px_runtime_new(PxSqlHost *host, PxEnvironment *environment, PxAccount *parent)
+{
+    PxRuntime *runtime = g_new0(PxRuntime, 1);
+
+    runtime->host = host;
+    runtime->environment = environment;
+    runtime->account = g_new0(PxAccount, 1);
+    px_account_init(runtime->account, parent);
+    runtime->strings.account = runtime->account;
+    runtime->states = g_hash_table_new_full(NULL, NULL, NULL, free_state);
+    return runtime;
+}
+
+void
+px_runtime_free(PxRuntime *runtime)
+{
+    if (runtime == NULL)
+        return;
+    g_hash_table_destroy(runtime->states);
+    px_account_clear(runtime->account);
+    g_free(runtime->account);
+    g_free(runtime->arguments);
+    g_free(runtime);
+}
+
+static void
+prepare_call(PxRuntime *runtime, PxCodeState *state, const PxPlOperands *site, PxCall *call)
+{
+    PxType *types = PX_NEW_ARRAY(&state->arena, PxType, site->count);
+
+    for (size_t i = 0; i < site->count; i++)
+        types[i] = site->items[i].type->scalar;
+    *call = (PxCall){ .function = site->function,
+                      .argument_count = site->count,
+                      .argument_types = types,
+                      .result_type = site->result,
+                      .environment = runtime->environment,
+                      .arena = &state->arena };
+    if (site->count > runtime->argument_room) {
+        runtime->argument_room = site->count;
+        runtime->arguments = g_renew(PxValue, runtime->arguments, site->count);
+    }
+}
+
+PxCodeState *
+px_runtime_state(PxRuntime *runtime, const PxPlCode *code)
+{
+    PxCodeState *state = g_hash_table_lookup(runtime->states, code);
+    PxArena arena = { .account = runtime->account };
+
+    if (state != NULL)
+        return state;
+    state = PX_NEW(&arena, PxCodeState);
+    state->arena = arena;
+    state->code = code;
+    state->links = PX_NEW_ARRAY(&state->arena, PxCodeState *, code->links.count);
+    state->calls = PX_NEW_ARRAY(&state->arena, PxCall, code->functions.count);
+    for (size_t i = 0; i < code->functions.count; i++)
+        prepare_call(runtime, state, code->functions.items[i], &state->calls[i]);
+    g_hash_table_insert(runtime->states, (void *)code, state);
+    return state;
+}
+
+void
+px_runtime_forget(PxRuntime *runtime, const PxPlUnit *unit)
+{
+    PX_EACH (PxPlCode, code, &unit->codes)
+        g_hash_table_remove(runtime->states, code);
+}
+
+PxFrame *
+px_frame_new(PxRuntime *runtime, PxCodeState *state)
+{
+    size_t size = state->code->cell_count * sizeof(PxCell);
+    PxFrame *frame = px_allocate(runtime->account, sizeof(PxFrame) + size);
+
+    *frame = (PxFrame){ .state = state };
+    memcpy(frame->cells, state->code->cells, size);
+    return frame;
+}
+
+void
+px_frame_free(PxFrame *frame)
+{
+    px_cells_free(frame->cells, frame->state->code->cell_count);
+    px_free(frame);
+}

@@ -1,0 +1,99 @@
+/*
+ * values.c - the instructions that hand a value to the engine's own operations.
+ */
+#include "plsql/run/exceptions.h"
+#include "plsql/run/machine.h"
+
+/* Stores an operation's result, and forgets the text that it was built in. */
+static bool
+finish(PxMachine *machine, bool succeeded, PxCell *target, const PxValue *result)
+{
+    PxRuntime *runtime = machine->runtime;
+
+    if (succeeded)
+        px_cell_set(runtime->account, target, result);
+    if (runtime->strings.room != runtime->strings.size)
+        px_arena_reset(&runtime->strings);
+    return succeeded || px_pl_restate(&machine->error);
+}
+
+static bool
+fit_binary_integer(PxMachine *machine, PxCell *target, PxNumber number, const PxPlType *type)
+{
+    int64_t integer = px_number_to_integer(px_number_round(number, 0, PX_ROUND_HALF_AWAY));
+
+    if (integer != (int32_t)integer)
+        return px_pl_fail(&machine->error, PX_NUMERIC_OVERFLOW);
+    if (integer < type->lowest)
+        return px_pl_fail_value(&machine->error, "the value is outside the range of its subtype");
+    px_cell_set_integer(target, integer);
+    return true;
+}
+
+bool
+px_pl_convert(PxMachine *machine, PxCell *target, const PxCell *source, PxTypeKind kind,
+              const PxPlType *type)
+{
+    PxRuntime *runtime = machine->runtime;
+    PxValue value;
+    PxValue result;
+
+    if (source->tag == PX_CELL_NULL && type->not_null)
+        return px_pl_fail_value(&machine->error, "NULL where a value is required");
+    if (source->tag == PX_CELL_NULL || type->kind != PX_PL_SCALAR) {
+        px_cell_copy(runtime->account, target, source);
+        return true;
+    }
+    px_cell_get(source, kind, &value);
+    bool converted =
+        px_value_convert(runtime->environment, &value,
+                         type->is_binary_integer ? px_type_of(PX_TYPE_NUMBER) : type->scalar,
+                         &runtime->strings, &result, &machine->error);
+    if (converted && type->is_binary_integer)
+        return fit_binary_integer(machine, target, result.number, type);
+    return finish(machine, converted, target, &result);
+}
+
+bool
+px_pl_calculate(PxMachine *machine, PxCell *cells, const PxInstruction *instruction)
+{
+    static bool (*const operations[])(PxNumber, PxNumber, PxNumber *,
+                                      GError **) = { px_number_add, px_number_subtract,
+                                                     px_number_multiply, px_number_divide };
+    const PxCell *left = &cells[instruction->b];
+    const PxCell *right = &cells[instruction->c];
+    PxNumber result;
+
+    if (left->tag == PX_CELL_NULL || right->tag == PX_CELL_NULL) {
+        cells[instruction->a].tag = PX_CELL_NULL;
+        return true;
+    }
+    if (instruction->opcode == PX_OP_MODULO)
+        result = px_number_modulo(px_cell_number(left), px_cell_number(right));
+    else if (!operations[instruction->opcode - PX_OP_ADD](
+                 px_cell_number(left), px_cell_number(right), &result, &machine->error))
+        return false;
+    px_cell_set_number(&cells[instruction->a], result);
+    return true;
+}
+
+bool
+px_pl_call_function(PxMachine *machine, PxCell *cells, const PxInstruction *instruction)
+{
+    PxRuntime *runtime = machine->runtime;
+    const PxPlOperands *site = instruction->detail;
+    PxCall *call = &machine->frame->state->calls[instruction->b];
+    PxValue result;
+
+    if (instruction->flags != 0) {
+        runtime->clocked = *runtime->environment;
+        runtime->clocked.now = runtime->host->now(runtime->host);
+        call->environment = &runtime->clocked;
+    }
+    for (size_t i = 0; i < site->count; i++)
+        px_cell_get(&cells[site->items[i].cell], call->argument_types[i].kind,
+                    &runtime->arguments[i]);
+    bool succeeded = px_function_apply_row(call, runtime->arguments, &runtime->strings, &result,
+                                           &machine->error);
+    return finish(machine, succeeded, &cells[instruction->a], &result);
+}
