@@ -72,7 +72,8 @@ write_row(GString *page, const PxGrid *grid, size_t row, const char *link)
 void
 px_html_table(GString *page, const PxGrid *grid, const GPtrArray *links)
 {
-    g_string_append(page, "<div class=\"scroll\" tabindex=\"0\"><table>\n<thead>");
+    px_html(page, "<div class=\"scroll\" tabindex=\"0\"><table class=\"%s\">\n<thead>",
+            links != NULL ? "linked" : "plain");
     write_row(page, grid, 0, NULL);
     g_string_append(page, "</thead><tbody>\n");
     for (size_t row = 1; row < px_grid_height(grid); row++)

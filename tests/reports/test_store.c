@@ -367,6 +367,52 @@ a_damaged_run_is_named(void **state)
     assert_contains(error->message, "run 2 is damaged: host: cores: expected a whole number");
 }
 
+/* Every key that a stored body has must come back with its value, but for those worked out anew. */
+static void
+assert_body_survives(const PxRun *run, const char *column)
+{
+    g_autofree char *sql = g_strdup_printf("SELECT json_remove(%s, '$.statistics', '$.elapsed_ms') "
+                                           "FROM run_body WHERE run_id = %d",
+                                           column, (int)run->id);
+    g_autofree char *stored_text = query("as-written.db", sql);
+    json_auto_t *stored = json_loads(stored_text, 0, NULL);
+    json_auto_t *loaded = px_run_to_json(run, PX_RUN_WHOLE);
+    const char *key;
+    json_t *value;
+
+    assert_true(json_object_size(stored) > 0);
+    json_object_foreach(stored, key, value)
+    {
+        if (!json_equal(value, json_object_get(loaded, key)))
+            fail_msg("run %d lost or changed %s", (int)run->id, key);
+    }
+}
+
+/* Never write the fixture again: it stands for the stores that people already have. */
+static void
+a_store_of_version_1_opens_whole(void **state)
+{
+    g_autofree char *bytes = NULL;
+    size_t length;
+
+    (void)state;
+    assert_true(
+        g_file_get_contents(PX_SOURCE_DIR "/tests/reports/version-1.db", &bytes, &length, NULL));
+    assert_true(g_file_set_contents("runs.db", bytes, (gssize)length, NULL));
+    assert_true(g_file_set_contents("as-written.db", bytes, (gssize)length, NULL));
+
+    g_autoptr(PxStore) store = open_store("runs.db");
+    g_autoptr(GPtrArray) runs = px_store_find(store, &(PxRunFilter){ 0 }, PX_RUN_WHOLE, NULL);
+
+    assert_ids(runs, "1 2");
+    for (guint i = 0; i < runs->len; i++) {
+        assert_body_survives(runs->pdata[i], "summary");
+        assert_body_survives(runs->pdata[i], "detail");
+        assert_string_equal(((PxRun *)runs->pdata[i])->script, "some text");
+    }
+    assert_int_equal(save_run(store, plain_run("a", 1, 1)), 3);
+}
+
 int
 main(void)
 {
@@ -382,6 +428,7 @@ main(void)
         SCRATCH_TEST(a_killed_writer_loses_no_finished_run),
         SCRATCH_TEST(a_full_disk_fails_one_save_and_spoils_nothing),
         SCRATCH_TEST(a_damaged_run_is_named),
+        SCRATCH_TEST(a_store_of_version_1_opens_whole),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
