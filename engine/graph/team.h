@@ -1,0 +1,48 @@
+/*
+ * team.h - threads that share out the steps of an algorithm whose control flow is sequential.
+ *
+ * One thread leads: it runs the algorithm, and cuts each step into numbered tasks. Any others
+ * serve, taking tasks as they come free. The leader takes tasks too, and waits only for those in
+ * progress, so a member that has no core holds nobody up. The first failure, or the stop flag,
+ * ends the step and every later one.
+ */
+#pragma once
+
+#include <pthread.h>
+
+#include "base/error.h"
+#include "base/stop.h"
+
+typedef bool (*PxTask)(void *step, size_t number, GError **error);
+
+/* One thread. It is told when it starts to wait for the others, and when it stops. */
+typedef struct PxTeamMember {
+    void (*waits)(struct PxTeamMember *member, bool waiting);
+} PxTeamMember;
+
+typedef struct {
+    PxTeamMember *leader;
+    const PxStop *stop;
+    pthread_mutex_t lock;
+    pthread_cond_t has_tasks;
+    pthread_cond_t is_idle;
+    bool dismissed;
+    GError *error;
+
+    PxTask task;
+    void *step;
+    size_t task_count;
+    size_t next_task;
+    size_t running;
+    size_t workers; /* how many members took part in the latest step */
+} PxTeam;
+
+void px_team_init(PxTeam *team, const PxStop *stop);
+void px_team_clear(PxTeam *team);
+
+/* Runs tasks 0 to count - 1, in any order. The leader calls. */
+bool px_team_run(PxTeam *team, size_t count, PxTask task, void *step, GError **error);
+
+/* Takes tasks until the leader dismisses the team. */
+void px_team_serve(PxTeam *team, PxTeamMember *member);
+void px_team_dismiss(PxTeam *team);
