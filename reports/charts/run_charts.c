@@ -226,48 +226,118 @@ px_chart_server_lanes(GPtrArray *charts, const PxRun *run)
     return chart;
 }
 
-static int64_t
-most_rows(const GPtrArray *servers)
-{
-    int64_t most = 0;
+typedef struct {
+    const char *server;
+    int64_t rows;
+} Share;
 
-    for (guint i = 0; servers->len > 1 && i < servers->len; i++)
-        most = MAX(most, ((const PxLineServer *)servers->pdata[i])->rows);
-    return most;
+/* How the rows at one place in a plan fell to the servers. */
+typedef struct {
+    GArray *shares;
+    char *place;
+    int64_t most;
+    double excess; /* of the busiest server over the mean: what evening them out would save */
+} Split;
+
+static void
+clear_split(Split *split)
+{
+    g_clear_pointer(&split->shares, g_array_unref);
+    g_clear_pointer(&split->place, g_free);
 }
 
-/* Of the plan's lines, the one whose busiest server did most: where skew would cost most. */
+/* Takes the shares and the place. */
+static void
+keep_less_even(Split *chosen, GArray *shares, char *place)
+{
+    Split split = { shares, place, 0, 0 };
+    double mean = 0;
+
+    for (guint i = 0; i < shares->len; i++) {
+        split.most = MAX(split.most, g_array_index(shares, Share, i).rows);
+        mean += (double)g_array_index(shares, Share, i).rows / shares->len;
+    }
+    split.excess = (double)split.most - mean;
+    if (shares->len > 1 && split.most > 0 &&
+        (chosen->shares == NULL || split.excess > chosen->excess)) {
+        clear_split(chosen);
+        *chosen = split;
+    } else {
+        clear_split(&split);
+    }
+}
+
+static void
+consider_line(Split *chosen, const PxPlanLine *line)
+{
+    GArray *shares = g_array_new(false, false, sizeof(Share));
+
+    for (guint i = 0; i < line->servers->len; i++) {
+        const PxLineServer *server = line->servers->pdata[i];
+
+        g_array_append_vals(shares, &(Share){ server->name, MAX(server->rows, 0) }, 1);
+    }
+    keep_less_even(chosen, shares,
+                   g_strdup_printf("Line %" PRId64 ", %s", line->id, line->operation));
+}
+
+static bool
+same_side(const PxQueueStat *left, const PxQueueStat *right)
+{
+    return left->tree == right->tree && left->queue == right->queue && left->role == right->role;
+}
+
+/* Considers the side of a table queue that the row at `first` is the first of, if it is. */
+static void
+consider_queue(Split *chosen, const GPtrArray *queues, guint first)
+{
+    const PxQueueStat *side = queues->pdata[first];
+
+    for (guint i = first; i-- > 0;) {
+        if (same_side(side, queues->pdata[i]))
+            return;
+    }
+
+    GArray *shares = g_array_new(false, false, sizeof(Share));
+
+    for (guint i = first; i < queues->len; i++) {
+        const PxQueueStat *row = queues->pdata[i];
+
+        if (same_side(side, row))
+            g_array_append_vals(shares, &(Share){ row->process, MAX(row->rows, 0) }, 1);
+    }
+    keep_less_even(chosen, shares,
+                   g_strdup_printf("The %s of table queue %" PRId64,
+                                   side->role == PX_QUEUE_CONSUMER ? "consumers" : "producers",
+                                   side->queue));
+}
+
 PxChart *
 px_chart_server_rows(GPtrArray *charts, const PxRun *run)
 {
     const PxProfile *profile = main_profile(run);
-    const PxPlanLine *chosen = NULL;
-    int64_t most = 0;
+    Split split = { 0 };
 
-    for (guint i = 0; profile != NULL && i < profile->lines->len; i++) {
-        const PxPlanLine *line = profile->lines->pdata[i];
-
-        if (most_rows(line->servers) > most) {
-            most = most_rows(line->servers);
-            chosen = line;
-        }
-    }
-    if (chosen == NULL)
+    for (guint i = 0; profile != NULL && i < profile->lines->len; i++)
+        consider_line(&split, profile->lines->pdata[i]);
+    for (guint i = 0; profile != NULL && i < profile->queues->len; i++)
+        consider_queue(&split, profile->queues, i);
+    if (split.shares == NULL)
         return NULL;
 
-    PxChart *chart = add_lane_chart(charts, "rows", "Rows per server", chosen->servers->len);
+    PxChart *chart = add_lane_chart(charts, "rows", "Rows per server", split.shares->len);
 
     px_chart_datum(chart, "# lane 0 rows");
-    for (guint i = 0; i < chosen->servers->len; i++) {
-        const PxLineServer *server = chosen->servers->pdata[i];
+    for (guint i = 0; i < split.shares->len; i++) {
+        const Share *share = &g_array_index(split.shares, Share, i);
 
-        px_chart_datum(chart, "%u 0 %" PRId64, i, MAX(server->rows, 0));
-        name_lane(chart, i, chosen->servers->len, server->name);
+        px_chart_datum(chart, "%u 0 %" PRId64, i, share->rows);
+        name_lane(chart, i, split.shares->len, share->server);
     }
-    px_chart_count_axis(chart, 'x', 0, (double)most);
+    px_chart_count_axis(chart, 'x', 0, (double)split.most);
     plot_lanes(chart, 2, PX_BLUE, "rows");
-    chart->caption = g_strdup_printf("Line %" PRId64 ", %s: where one server had the most rows.",
-                                     chosen->id, chosen->operation);
+    chart->caption = g_strconcat(split.place, ": where the rows were least even.", NULL);
+    clear_split(&split);
     return chart;
 }
 

@@ -59,7 +59,7 @@ px_results_grid(const PxStudy *study)
     static const PxGridColumn columns[] = {
         { "Run", OPTIONAL_NUMBER },        { "Variant", PX_GRID_TEXT },
         { "Settings", PX_GRID_OPTIONAL },  { "DOP", OPTIONAL_NUMBER },
-        { "Granted", OPTIONAL_NUMBER },    { "Median", PX_GRID_NUMBER },
+        { "Granted", OPTIONAL_NUMBER },    { "Median", OPTIONAL_NUMBER },
         { "Spread", OPTIONAL_NUMBER },     { "Speed-up", OPTIONAL_NUMBER },
         { "Efficiency", OPTIONAL_NUMBER }, { "Answer", OPTIONAL_NUMBER },
         { "Status", PX_GRID_TEXT },        { "Notes", PX_GRID_OPTIONAL },
