@@ -192,7 +192,7 @@ write_all_clear(GString *page, const PxStudy *study)
             slowest = result;
     }
     px_html(page, "<p class=\"clear\">%s",
-            diagnosed ? "No problem was found." : "No plan was there to diagnose.");
+            diagnosed ? "None of the checks found a problem." : "No plan was there to diagnose.");
     if (slowest != NULL)
         px_html(page, " %s%s took %s.", study->results->len > 1 ? "The slowest point, " : "",
                 slowest->name, px_milliseconds_text(slowest->summary.median).text);

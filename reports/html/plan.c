@@ -3,7 +3,7 @@
  */
 #include "reports/html/sections.h"
 
-#include "diagnosis/diagnosis.h"
+#include "diagnosis/summary.h"
 #include "reports/text/wording.h"
 
 #include <inttypes.h>
@@ -175,6 +175,25 @@ write_plan(GString *page, const PxProfile *profile, GPtrArray *findings)
         px_html(page, "<p class=\"note\">Note: %s</p>\n", (const char *)profile->notes->pdata[i]);
 }
 
+/* So that a stall which no rule covers does not read as health. */
+static void
+write_time_summary(GString *page, const PxProfile *profile)
+{
+    g_autoptr(PxDiagnosis) diagnosis = px_diagnose(profile);
+    g_autoptr(PxTimeSummary) summary = px_time_summary_new(profile, diagnosis);
+
+    for (guint i = 0; i < summary->by_class->len; i++) {
+        const PxTimeShare *share = summary->by_class->pdata[i];
+
+        g_string_append(page, i == 0 ? "<p class=\"note\">Time over all processes: " : ", ");
+        px_html(page, "%s %s", share->name, px_share_text(share->share).text);
+    }
+    if (summary->by_class->len > 0)
+        g_string_append(page, ".</p>\n");
+    for (guint i = 0; i < summary->unexplained->len; i++)
+        px_html(page, "<p class=\"note\">%s</p>\n", (const char *)summary->unexplained->pdata[i]);
+}
+
 /* A run pools the findings of its statements, so with several, each claims those that it gives. */
 static GPtrArray *
 claim_findings(const PxRun *run, const PxProfile *profile, GPtrArray *unclaimed)
@@ -218,6 +237,7 @@ px_html_plans(GString *page, const PxRun *run)
             px_html(plans, "<h4>Plan of statement %u</h4>\n<pre>%s</pre>\n", i + 1,
                     or_empty(profile->sql));
         write_plan(plans, profile, findings);
+        write_time_summary(plans, profile);
     }
     for (guint i = 0; i < unclaimed->len; i++)
         write_finding(page, unclaimed->pdata[i]);
