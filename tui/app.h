@@ -1,0 +1,141 @@
+/*
+ * app.h - the state that the views share, and what they may ask of the program. Main thread only.
+ *
+ * A key or a click changes state through a handler, and then the whole frame is drawn again.
+ */
+#pragma once
+
+#include "diagnosis/diagnosis.h"
+#include "tui/screen/field.h"
+#include "tui/screen/terminal.h"
+#include "tui/tui.h"
+#include "tui/work/console.h"
+#include "tui/work/task.h"
+
+typedef struct Tui Tui;
+
+/* The tabs, in order, and then what can open over them. */
+typedef enum {
+    TUI_WORKLOADS,
+    TUI_LIVE,
+    TUI_PLAN,
+    TUI_FINDINGS,
+    TUI_HISTORY,
+    TUI_SQL,
+    TUI_REPLAY,
+    TUI_PAGER,
+    TUI_OPTIONS,
+    TUI_PROMPT,
+    TUI_CONFIRM,
+    TUI_VIEW_COUNT,
+} TuiViewId;
+
+#define TUI_TAB_COUNT (TUI_SQL + 1)
+
+/* From this many columns, views lay their panes side by side. */
+#define TUI_WIDE 140
+
+/* Any hook but `draw` may be left out. */
+typedef struct {
+    const char *name;
+    size_t state_size; /* it starts zeroed */
+    bool floats;       /* the view below shows around it */
+    void (*init)(Tui *tui);
+    void (*clear)(Tui *tui);
+    void (*enter)(Tui *tui);
+    void (*draw)(Tui *tui, TuiArea area);
+    void (*move)(Tui *tui, TuiMotion motion);
+    TuiField *(*field)(Tui *tui); /* where typing goes */
+    char *(*legend)(void);        /* what its marks mean, for the help; it is then freed */
+} TuiView;
+
+/* A part of the frame that answers the mouse. The first member that is set decides how. */
+typedef struct {
+    TuiArea area;
+    int key;       /* a click presses it */
+    TuiList *list; /* a click selects a row, and a second opens it */
+    TuiPage *page; /* the wheel scrolls it */
+    void (*click)(Tui *tui, int value, double across); /* 0 at the left edge, 1 at the right */
+    int value;
+} TuiZone;
+
+struct Tui {
+    const PxTuiOptions *options;
+    TuiViewId stack[TUI_VIEW_COUNT]; /* a tab, and what is open over it */
+    int depth;
+    void *states[TUI_VIEW_COUNT];
+    GArray *zones; /* TuiZone, of the last frame */
+    char *message; /* until the next key */
+    TuiInk message_ink;
+    bool quitting;
+    int signal;
+
+    PxSweep *choices;
+    TuiTask *task; /* the latest, which may have ended, or NULL */
+    TuiConsole *console;
+    bool watching_console; /* and not the task */
+    GPtrArray *last_jobs;  /* PxJob: to run again, or NULL */
+
+    /* What Plan and Findings show: whole runs, or the watched statement when this is NULL. */
+    GPtrArray *runs;
+    guint run_index;
+    guint profile_index;
+};
+
+/* app.c */
+const TuiView *tui_view(TuiViewId id);
+TuiViewId tui_top(const Tui *tui);
+void tui_show_tab(Tui *tui, int tab);
+void tui_turn_tab(Tui *tui, int step);
+void tui_open(Tui *tui, TuiViewId id);
+void tui_close(Tui *tui);
+void tui_quit(Tui *tui);
+void tui_say(Tui *tui, TuiInk ink, const char *format, ...) G_GNUC_PRINTF(3, 4);
+void tui_say_error(Tui *tui, const GError *error);
+void tui_add_zone(Tui *tui, TuiZone zone);
+
+/* As tui_list_place() and tui_page_draw(), and they then answer the mouse. */
+int tui_place_list(Tui *tui, TuiList *list, TuiArea area, int count);
+void tui_place_page(Tui *tui, TuiPage *page, TuiArea area, const char *text);
+
+/* frame.c */
+void tui_draw_frame(Tui *tui);
+
+/* keys.c */
+void tui_press(Tui *tui, int key);
+void tui_draw_footer(Tui *tui, TuiArea area);
+
+/* subject.c: what is being looked at. */
+TuiProbe *tui_probe(const Tui *tui);
+
+/* The state to show: the present, or else the last activity. NULL before there is any. */
+const PxSnapshot *tui_snapshot(const Tui *tui);
+
+/* The runs that the latest task has stored, or NULL. */
+GPtrArray *tui_results(const Tui *tui);
+
+/* These two may give NULL. */
+const PxRun *tui_run(const Tui *tui);
+const PxProfile *tui_profile(const Tui *tui);
+
+/* Shares the array. NULL goes back to the watched statement. */
+void tui_show_runs(Tui *tui, GPtrArray *runs);
+void tui_choose_run(Tui *tui, guint index);
+
+/* "workload / variant", with the DOP and settings if they were given. The caller frees it. */
+char *tui_run_name(const PxRun *run);
+
+/* running.c: starting tasks, steering them, and taking in what they give. */
+bool tui_is_running(Tui *tui);
+bool tui_is_idle(Tui *tui);
+bool tui_can_pause(Tui *tui);
+bool tui_can_resume(Tui *tui);
+bool tui_can_rerun(Tui *tui);
+
+/* Takes the order, and starts it unless a task is running. */
+void tui_start(Tui *tui, TuiOrder order);
+void tui_rerun(Tui *tui, int kind);
+void tui_toggle_pause(Tui *tui);
+void tui_step(Tui *tui);
+void tui_stop(Tui *tui);
+void tui_conclude_task(Tui *tui);

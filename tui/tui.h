@@ -1,0 +1,25 @@
+/*
+ * tui.h - the full-screen interface. It drives the runner and the interpreter that the commands
+ * use, and shows their Profiles and Snapshots.
+ *
+ *   screen/  the terminal, drawing, lists and text fields; knows nothing of SQL
+ *   work/    the threads that run workloads and SQL, and what may be seen of them
+ *   views/   one file for each screen
+ *
+ * bindings.c holds the one table of keys, behind dispatch, the footer and the help.
+ */
+#pragma once
+
+#include "workloads/runner/sweep.h"
+
+typedef struct {
+    const char *store_path; /* NULL for the default */
+    const PxSweep *choices; /* what the options form starts with */
+    char **files;           /* workloads to list first; ends with NULL */
+} PxTuiOptions;
+
+/*
+ * Runs on the main thread until the user quits. Returns 0, or the signal that ended it, or -1 when
+ * it cannot start.
+ */
+int px_tui_run(const PxTuiOptions *options, GError **error);

@@ -1,0 +1,364 @@
+/*
+ * findings.c - what the rules say of each run, with evidence and advice, and the fix on one key.
+ */
+#include "tui/views/views.h"
+
+#include "reports/text/results.h"
+#include "reports/text/tables.h"
+#include "reports/text/wording.h"
+
+typedef struct {
+    guint run;                /* its index among the runs shown, if there are any */
+    const PxFinding *finding; /* NULL on a run's own row */
+} Row;
+
+typedef struct {
+    TuiList list;
+    TuiPage page;
+    PxDiagnosis *diagnosis; /* of the watched statement */
+    GArray *rows;
+    GPtrArray *runs; /* that the rows point into, or NULL */
+} Findings;
+
+static void
+add_findings(GArray *rows, guint run, const GPtrArray *findings)
+{
+    for (guint i = 0; i < findings->len; i++)
+        g_array_append_vals(rows, &(Row){ run, findings->pdata[i] }, 1);
+}
+
+/* The selection follows the run that Plan shows, and starts on that run's first finding. */
+static void
+follow_run(Findings *state, guint run, bool fresh)
+{
+    const Row *rows = (const Row *)(void *)state->rows->data;
+    int count = (int)state->rows->len;
+    int index = 0;
+
+    if (!fresh && state->list.selected < count && rows[state->list.selected].run == run)
+        return;
+    while (rows[index].run != run)
+        index++;
+    state->list.selected = index + (index + 1 < count && rows[index + 1].finding != NULL);
+    state->page = (TuiPage){ 0 };
+}
+
+static void
+clear_rows(Findings *state)
+{
+    g_clear_pointer(&state->diagnosis, px_diagnosis_free);
+    g_clear_pointer(&state->rows, g_array_unref);
+    g_clear_pointer(&state->runs, g_ptr_array_unref);
+}
+
+static Findings *
+list_rows(Tui *tui)
+{
+    Findings *state = tui->states[TUI_FINDINGS];
+    bool fresh = state->runs != tui->runs;
+
+    clear_rows(state);
+    state->rows = g_array_new(FALSE, FALSE, sizeof(Row));
+    if (tui->runs != NULL) {
+        state->runs = g_ptr_array_ref(tui->runs);
+        for (guint i = 0; i < tui->runs->len; i++) {
+            g_array_append_vals(state->rows, &(Row){ i, NULL }, 1);
+            add_findings(state->rows, i, ((const PxRun *)tui->runs->pdata[i])->findings);
+        }
+        follow_run(state, tui->run_index, fresh);
+    } else if (tui_profile(tui) != NULL) {
+        state->diagnosis = px_diagnose(tui_profile(tui));
+        add_findings(state->rows, 0, state->diagnosis->findings);
+    }
+    state->list.count = (int)state->rows->len;
+    state->list.selected = MAX(0, MIN(state->list.selected, state->list.count - 1));
+    return state;
+}
+
+static void
+clear(Tui *tui)
+{
+    clear_rows(tui->states[TUI_FINDINGS]);
+}
+
+static void
+enter(Tui *tui)
+{
+    list_rows(tui);
+}
+
+bool
+tui_findings_exist(Tui *tui)
+{
+    return ((Findings *)tui->states[TUI_FINDINGS])->list.count > 0;
+}
+
+static Row
+selected_row(Tui *tui)
+{
+    const Findings *state = tui->states[TUI_FINDINGS];
+
+    return g_array_index(state->rows, Row, state->list.selected);
+}
+
+static void
+move(Tui *tui, TuiMotion motion)
+{
+    Findings *state = tui->states[TUI_FINDINGS];
+
+    if (motion == TUI_LEFT || motion == TUI_RIGHT) {
+        tui_page_move(&state->page, motion);
+        return;
+    }
+    tui_list_move(&state->list, motion);
+    state->page = (TuiPage){ 0 };
+    if (tui->runs != NULL && tui->runs == state->runs)
+        tui_choose_run(tui, selected_row(tui).run);
+}
+
+void
+tui_findings_scroll(Tui *tui, int motion)
+{
+    tui_page_move(&((Findings *)tui->states[TUI_FINDINGS])->page, (TuiMotion)motion);
+}
+
+void
+tui_findings_show_line(Tui *tui)
+{
+    const PxFinding *finding = selected_row(tui).finding;
+    const PxRun *run = tui_run(tui);
+
+    for (guint i = 0; run != NULL && finding != NULL && i < run->profiles->len; i++) {
+        g_autoptr(PxDiagnosis) diagnosis = px_diagnose(run->profiles->pdata[i]);
+
+        if (px_diagnosis_find(diagnosis, finding->id) != NULL)
+            tui->profile_index = i;
+    }
+    tui_plan_show_line(tui, finding != NULL ? finding->line : PX_UNKNOWN);
+}
+
+static bool
+has_fix(const PxRun *run)
+{
+    for (guint i = 0; i < run->findings->len; i++) {
+        if (((const PxFinding *)run->findings->pdata[i])->fix != NULL)
+            return true;
+    }
+    return false;
+}
+
+/* Widens the job to the variants that its workload offers as cures. False when there are none. */
+static bool
+add_cures(PxJob *job, const char *trouble)
+{
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    const GPtrArray *variants = job->workload->variants;
+
+    g_strv_builder_add(names, trouble);
+    for (guint i = 0; i < variants->len; i++) {
+        const PxVariant *variant = variants->pdata[i];
+
+        if (g_strcmp0(variant->fixes, trouble) == 0)
+            g_strv_builder_add(names, variant->name);
+    }
+    g_strfreev(job->sweep->variants);
+    job->sweep->variants = g_strv_builder_end(names);
+    return job->sweep->variants[1] != NULL;
+}
+
+/* A scenario's own cures come first, since they can rewrite the SQL; then the findings' fixes. */
+void
+tui_findings_fix(Tui *tui)
+{
+    const PxRun *run = tui_run(tui);
+    g_autoptr(PxSweep) nothing = px_sweep_new();
+    g_autoptr(GError) error = NULL;
+    g_autoptr(PxJob) job = run != NULL ? px_job_from_run(run, nothing, &error) : NULL;
+
+    if (run == NULL) {
+        tui_say(tui, TUI_WARNING,
+                "A fix is measured on a stored run. Run this SQL as a workload to get one.");
+    } else if (job == NULL) {
+        tui_say_error(tui, error);
+    } else if (add_cures(job, run->variant)) {
+        TuiOrder order = { .kind = TUI_TASK_FIX, .jobs = px_jobs_new() };
+
+        g_ptr_array_add(order.jobs, g_steal_pointer(&job));
+        tui_start(tui, order);
+    } else if (has_fix(run) || (run->findings->len > 0 && g_strcmp0(run->emulate, "native") != 0)) {
+        tui_start(tui, (TuiOrder){ .kind = TUI_TASK_PROVE,
+                                   .runs = g_ptr_array_ref(tui->runs),
+                                   .proven = tui->run_index });
+    } else {
+        tui_say(tui, TUI_WARNING, "%s",
+                run->findings->len > 0 ? "No fix for this run can be applied mechanically."
+                                       : "This run has no findings, so there is nothing to fix.");
+    }
+}
+
+bool
+tui_has_runs(Tui *tui)
+{
+    return (tui_top(tui) == TUI_LIVE ? tui_results(tui) : tui->runs) != NULL;
+}
+
+static void
+write_results(GString *output, const PxStyle *style, void *runs)
+{
+    px_write_results(output, runs, style);
+}
+
+void
+tui_read_results(Tui *tui)
+{
+    GPtrArray *runs = tui_top(tui) == TUI_LIVE ? tui_results(tui) : tui->runs;
+
+    tui_page(tui, "Results", write_results, g_ptr_array_ref(runs),
+             (GDestroyNotify)g_ptr_array_unref);
+}
+
+void
+tui_write_run_facts(GString *output, const PxStyle *style, const PxRun *run)
+{
+    g_autoptr(PxGrid) facts = px_facts_grid(run);
+
+    if (run->variant_title != NULL)
+        px_append_wrapped(output, style, 0, run->variant_title);
+    if (run->message != NULL)
+        px_append_indented(output, 0, run->message);
+    px_grid_write(facts, output, style, 0);
+}
+
+static void
+write_paragraph(GString *output, const PxStyle *style, const char *heading, const char *text)
+{
+    if (text == NULL)
+        return;
+    px_append_toned(output, style, PX_TONE_STRONG, "%s", heading);
+    g_string_append_c(output, '\n');
+    px_append_wrapped(output, style, 2, text);
+}
+
+static void
+write_finding(GString *output, const PxStyle *style, const PxFinding *finding)
+{
+    write_paragraph(output, style, "Evidence", finding->evidence);
+    write_paragraph(output, style, "Advice", finding->advice);
+    write_paragraph(output, style, "Why", finding->explanation);
+}
+
+static void
+put_run(TuiTable *table, const PxRun *run)
+{
+    g_autofree char *name = tui_run_name(run);
+    g_autofree char *time = px_time_text(run);
+    g_autofree char *status = px_status_text(run);
+    TuiPen pen = tui_table_pen(table);
+    int span = table->columns[0].width + 1 + table->columns[1].width;
+
+    pen.end = MIN(table->pen.end, pen.column + span);
+    tui_put_cell(&pen, TUI_STRONG, name, span, false);
+    tui_table_pen(table);
+    tui_table_cell(table, (TuiInk)px_status_tone(run), status);
+    tui_table_cell(table, TUI_STRONG, time);
+}
+
+static void
+put_finding(TuiTable *table, const PxFinding *finding)
+{
+    static const TuiInk inks[] = { TUI_PLAIN, TUI_WARNING, TUI_BAD };
+    g_autofree char *id = g_strconcat("  ", finding->id, NULL);
+
+    tui_table_cell(table, inks[finding->severity], id);
+    tui_table_cell(table, TUI_PLAIN, finding->title);
+    tui_table_cell(table, inks[finding->severity], px_severity_name(finding->severity));
+    tui_table_cell(table, TUI_FAINT,
+                   finding->time_at_stake > 0 ? px_figure_time(finding->time_at_stake).text : NULL);
+}
+
+static void
+draw_list(Tui *tui, Findings *state, TuiArea area)
+{
+    TuiColumn columns[] = {
+        { "Run, finding", 18, 0, 25, false },
+        { "", 10, 0, 200, false },
+        { "Status", 8, 1, 0, false },
+        { "Time", 8, 2, 0, true },
+    };
+    TuiTable table = tui_table_begin(&area, columns, G_N_ELEMENTS(columns));
+    int end = tui_place_list(tui, &state->list, area, state->list.count);
+
+    for (int i = state->list.top; i < end; i++) {
+        Row row = g_array_index(state->rows, Row, i);
+
+        tui_table_row(&table, &state->list, i);
+        if (row.finding != NULL)
+            put_finding(&table, row.finding);
+        else
+            put_run(&table, state->runs->pdata[row.run]);
+    }
+}
+
+static void
+draw_detail(Tui *tui, Findings *state, TuiArea area)
+{
+    const PxFinding *finding = selected_row(tui).finding;
+    g_autoptr(GString) text = g_string_new(NULL);
+    PxStyle style = tui_text_style(area.width - 3);
+    TuiPen pen = tui_heading(&area, finding != NULL ? finding->id : tui_run(tui)->variant);
+
+    if (finding != NULL) {
+        tui_print(&pen, TUI_PLAIN, "%s ", finding->title != NULL ? finding->title : "");
+        write_finding(text, &style, finding);
+    } else {
+        tui_print(&pen, TUI_PLAIN, "%s", tui_run(tui)->findings->len == 0 ? "no findings " : "");
+        tui_write_run_facts(text, &style, tui_run(tui));
+    }
+    tui_take_left(&area, 1);
+    tui_place_page(tui, &state->page, area, text->str);
+}
+
+static void
+draw(Tui *tui, TuiArea area)
+{
+    Findings *state = list_rows(tui);
+    TuiArea list = area;
+
+    if (state->list.count > 0 && area.width >= TUI_WIDE) {
+        list = tui_take_left(&area, area.width / 2);
+        tui_divider(&area);
+    } else if (state->list.count > 0) {
+        list = tui_take_top(&area, MIN(state->list.count + 2, area.height * 9 / 20));
+    }
+
+    TuiPen pen = tui_heading(&list, "Findings");
+
+    if (state->diagnosis != NULL)
+        tui_put(&pen, TUI_FAINT, "of the latest statement ");
+    if (state->list.count == 0) {
+        tui_draw_notice(list, state->diagnosis != NULL
+                                  ? "The rules find nothing wrong with it."
+                                  : "No statement has run yet.\nRun a workload (1), open a stored "
+                                    "run (5) or type a statement (6).");
+        return;
+    }
+    draw_list(tui, state, list);
+    draw_detail(tui, state, area);
+}
+
+static char *
+legend(void)
+{
+    return g_strdup(
+        "A run's time is its median. A finding's is the most that a remedy could save.");
+}
+
+const TuiView tui_findings_view = {
+    .name = "Findings",
+    .state_size = sizeof(Findings),
+    .clear = clear,
+    .enter = enter,
+    .draw = draw,
+    .move = move,
+    .legend = legend,
+};

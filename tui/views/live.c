@@ -1,0 +1,364 @@
+/*
+ * live.c - the instance as it is now, and the keys that interfere with it.
+ */
+#include "tui/views/views.h"
+
+#include "reports/text/results.h"
+
+#include <inttypes.h>
+
+enum {
+    TALL = 36,
+    WIDEST_SIDE = 70,
+};
+
+/* Rows come and go between frames, so the selection is kept by what it is and not by its place. */
+typedef struct {
+    TuiList list;
+    TuiPage results;
+    int64_t session_id;
+    int64_t cursor_id;
+    char doomed[64]; /* 'sid,serial#' of the session that is being asked about */
+} Live;
+
+static TuiSessionRow
+row_at(Tui *tui, int index)
+{
+    g_autoptr(GArray) rows = tui_session_rows(tui_snapshot(tui));
+
+    return index < (int)rows->len ? g_array_index(rows, TuiSessionRow, index)
+                                  : (TuiSessionRow){ 0 };
+}
+
+static TuiSessionRow
+selected_row(Tui *tui)
+{
+    return row_at(tui, ((Live *)tui->states[TUI_LIVE])->list.selected);
+}
+
+static void
+remember(Live *live, TuiSessionRow row)
+{
+    live->session_id = row.session != NULL ? row.session->id : PX_UNKNOWN;
+    live->cursor_id = row.cursor != NULL ? row.cursor->id : PX_UNKNOWN;
+}
+
+static void
+find_selection(Live *live, const GArray *rows)
+{
+    int found = MIN(live->list.selected, (int)rows->len - 1);
+
+    for (int i = 0; i < (int)rows->len; i++) {
+        const TuiSessionRow *row = &g_array_index(rows, TuiSessionRow, i);
+
+        if (row->session->id == live->session_id &&
+            (row->cursor != NULL ? row->cursor->id : PX_UNKNOWN) == live->cursor_id)
+            found = i;
+    }
+    if (found >= 0)
+        live->list.selected = found - g_array_index(rows, TuiSessionRow, found).servers;
+}
+
+static void
+move(Tui *tui, TuiMotion motion)
+{
+    Live *live = tui->states[TUI_LIVE];
+
+    if (motion == TUI_LEFT || motion == TUI_RIGHT) {
+        tui_page_move(&live->results, motion);
+        return;
+    }
+    tui_list_move(&live->list, motion);
+    if (motion == TUI_DOWN && selected_row(tui).servers)
+        tui_list_move(&live->list, motion);
+    remember(live, selected_row(tui));
+}
+
+bool
+tui_live_is_attached(Tui *tui)
+{
+    return tui_probe(tui) == tui->console->probe || tui_is_running(tui);
+}
+
+bool
+tui_live_on_session(Tui *tui)
+{
+    return tui_live_is_attached(tui) && selected_row(tui).session != NULL;
+}
+
+/* On a session's row, its statement that is not idle. */
+static TuiSessionRow
+target_row(Tui *tui)
+{
+    g_autoptr(GArray) rows = tui_session_rows(tui_snapshot(tui));
+    TuiSessionRow selected = selected_row(tui);
+
+    for (guint i = 0; selected.cursor == NULL && i < rows->len; i++) {
+        TuiSessionRow row = g_array_index(rows, TuiSessionRow, i);
+
+        if (row.session == selected.session && row.cursor && row.cursor->state != PX_CURSOR_IDLE)
+            return row;
+    }
+    return selected;
+}
+
+bool
+tui_live_on_cursor(Tui *tui)
+{
+    return tui_live_is_attached(tui) && target_row(tui).cursor != NULL;
+}
+
+bool
+tui_live_on_idle_cursor(Tui *tui)
+{
+    return tui_live_on_cursor(tui) && target_row(tui).cursor->state == PX_CURSOR_IDLE;
+}
+
+/* What was active before the change must not linger on the screen. */
+static void
+note_interference(Tui *tui)
+{
+    if (tui_probe(tui) != tui->console->probe)
+        tui->task->handled = true;
+    tui_probe_forget(tui_probe(tui));
+}
+
+static void
+alter(Tui *tui, const char *sql)
+{
+    g_autoptr(GError) error = NULL;
+
+    note_interference(tui);
+    if (tui_probe_alter(tui_probe(tui), sql, &error))
+        tui_say(tui, TUI_GOOD, "%s", sql);
+    else
+        tui_say_error(tui, error);
+}
+
+void
+tui_live_cancel(Tui *tui)
+{
+    TuiSessionRow row = target_row(tui);
+    g_autofree char *sql = g_strdup_printf(
+        "ALTER SYSTEM CANCEL SQL '%" PRId64 ",%" PRId64 ",%s,%" PRId64 "'", row.session->id,
+        row.session->serial, row.cursor->sql_id, row.cursor->execution_id);
+
+    alter(tui, sql);
+}
+
+static void
+kill_doomed(Tui *tui)
+{
+    g_autofree char *sql =
+        g_strdup_printf("ALTER SYSTEM KILL SESSION %s", ((Live *)tui->states[TUI_LIVE])->doomed);
+
+    alter(tui, sql);
+}
+
+void
+tui_live_kill(Tui *tui)
+{
+    Live *live = tui->states[TUI_LIVE];
+    const PxSessionInfo *session = selected_row(tui).session;
+
+    g_snprintf(live->doomed, sizeof live->doomed, "'%" PRId64 ",%" PRId64 "'", session->id,
+               session->serial);
+
+    g_autofree char *question =
+        g_strdup_printf("Kill session %s %s, and end its cursors?", session->name, live->doomed);
+
+    tui_confirm(tui, question, kill_doomed);
+}
+
+static bool
+set_pool_size(Tui *tui, const char *size, GError **error)
+{
+    if (!tui_probe_set(tui_probe(tui), "parallel_max_servers", size, error))
+        return false;
+    note_interference(tui);
+    tui_say(tui, TUI_GOOD, "ALTER SYSTEM SET parallel_max_servers = %s", size);
+    return true;
+}
+
+static char *
+pool_size_plus(const Tui *tui, int step)
+{
+    const PxSnapshot *snapshot = tui_probe(tui)->latest;
+
+    return g_strdup_printf("%" PRId64, MAX((snapshot != NULL ? snapshot->pool_size : 0) + step, 0));
+}
+
+void
+tui_live_resize(Tui *tui, int step)
+{
+    g_autofree char *size = pool_size_plus(tui, step);
+    g_autoptr(GError) error = NULL;
+
+    if (!set_pool_size(tui, size, &error))
+        tui_say_error(tui, error);
+}
+
+void
+tui_live_ask_size(Tui *tui)
+{
+    tui_prompt(tui, "Pool size",
+               "A new parallel_max_servers. In a run it holds until the sample ends, since each "
+               "sample has a fresh instance.",
+               NULL, set_pool_size);
+}
+
+bool
+tui_live_has_other(Tui *tui)
+{
+    return tui->task != NULL && tui->task->order.kind != TUI_TASK_REPORT &&
+           (tui->console->used || tui->watching_console);
+}
+
+void
+tui_live_switch(Tui *tui)
+{
+    tui->watching_console = !tui->watching_console;
+    tui_show_runs(tui, tui->watching_console || tui_is_running(tui) ? NULL : tui_results(tui));
+}
+
+void
+tui_live_show_plan(Tui *tui)
+{
+    tui_show_runs(tui, tui->watching_console ? NULL : tui_results(tui));
+    tui_show_tab(tui, TUI_PLAN);
+}
+
+static void
+draw_steps(TuiArea area, TuiTask *task)
+{
+    const TuiProgress *progress = tui_task_lock(task);
+    int count = (int)progress->steps->len;
+
+    tui_heading(&area, "Script");
+    for (int i = MAX(count - area.height, 0), row = 0; i < count; i++, row++) {
+        TuiPen pen = tui_pen(area, row);
+        bool last = i == count - 1;
+        TuiInk ink = progress->waiting ? TUI_WARNING : TUI_GOOD;
+
+        tui_put(&pen, last ? ink : TUI_FAINT,
+                !last               ? " done "
+                : progress->waiting ? " next "
+                                    : " now  ");
+        tui_put_cell(&pen, last ? TUI_STRONG : TUI_FAINT, progress->steps->pdata[i],
+                     pen.end - pen.column - 1, false);
+    }
+    tui_task_unlock(task);
+}
+
+static void
+draw_results(Tui *tui, TuiArea *area, int most_rows)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    PxStyle style = tui_text_style(area->width - 2);
+
+    px_write_results(text, tui_results(tui), &style);
+
+    TuiArea part = tui_take_bottom(area, MIN(tui_count_lines(text->str) + 1, most_rows));
+
+    tui_heading(&part, "Results");
+    tui_take_left(&part, 1);
+    tui_place_page(tui, &((Live *)tui->states[TUI_LIVE])->results, part, text->str);
+}
+
+static void
+draw_session_pane(Tui *tui, TuiArea area, const PxSnapshot *snapshot)
+{
+    Live *live = tui->states[TUI_LIVE];
+    g_autoptr(GArray) rows = tui_session_rows(snapshot);
+    TuiPen pen = tui_heading(&area, "Sessions");
+
+    if (tui_probe(tui) == tui->console->probe)
+        tui_put(&pen, TUI_FAINT, "of the SQL view ");
+    else if (!tui_is_running(tui))
+        tui_put(&pen, TUI_WARNING, "as last seen; the run has ended ");
+    tui_draw_queue(&area, snapshot, MAX(area.height / 5, 1));
+    find_selection(live, rows);
+    tui_draw_sessions(tui, area, snapshot, rows, &live->list);
+    if (tui->task == NULL && !tui->console->used) {
+        tui_take_top(&area, 2);
+        tui_draw_notice(area, "Nothing is running.\nRun a workload (1) or type a statement (6).");
+    }
+}
+
+static void
+draw_plan_pane(Tui *tui, TuiArea *area, int most_rows)
+{
+    const PxProfile *profile = tui_probe(tui)->profile;
+
+    if (profile == NULL || most_rows < 6)
+        return;
+
+    TuiArea part = tui_take_bottom(area, MIN((int)profile->lines->len + 3, most_rows));
+    TuiPen pen = tui_heading(&part, "Plan");
+    g_autofree char *sql = tui_one_line(profile->sql);
+
+    tui_put_cell(&pen, TUI_FAINT, sql, MIN(tui_text_width(sql) + 1, pen.end - pen.column - 2),
+                 false);
+    tui_draw_plan(tui, part, profile, NULL);
+}
+
+static void
+draw(Tui *tui, TuiArea area)
+{
+    const PxSnapshot *snapshot = tui_snapshot(tui);
+    const TuiProbe *probe = tui_probe(tui);
+    bool scripted = probe != tui->console->probe && tui_is_running(tui);
+    bool finished = probe != tui->console->probe && tui_results(tui) != NULL;
+    bool wide = area.width >= TUI_WIDE;
+    bool tall = area.height >= TALL;
+
+    if (snapshot == NULL) {
+        if (finished)
+            draw_results(tui, &area, area.height);
+        else
+            tui_draw_notice(area, scripted ? "Starting..." : "There was nothing to watch.");
+        return;
+    }
+    if (finished && tall)
+        draw_results(tui, &area, area.height * 2 / 5);
+    if (wide) {
+        TuiArea side = tui_take_right(&area, MIN(area.width / 3, WIDEST_SIDE));
+
+        tui_divider(&side);
+        tui_draw_trends(tui_take_top(&side, scripted ? side.height / 2 : MIN(side.height, 30)),
+                        probe, true);
+        if (scripted)
+            draw_steps(side, tui->task);
+    }
+    tui_draw_meter(&area, snapshot);
+    tui_draw_servers(&area, snapshot, MAX(area.height / 5 + 1, 1));
+    if (!wide) {
+        tui_draw_trends(tui_take_top(&area, tall ? 4 : area.height >= 10 ? 2 : 0), probe, false);
+        if (scripted)
+            draw_steps(tui_take_bottom(&area, area.height / 4), tui->task);
+    }
+    if (finished && !tall)
+        draw_results(tui, &area, area.height * 2 / 5);
+    else if (tall && !finished)
+        draw_plan_pane(tui, &area, area.height / 2);
+    draw_session_pane(tui, area, snapshot);
+}
+
+static char *
+legend(void)
+{
+    return g_strdup_printf(
+        "A server is %s busy, %s waiting on a table queue or barrier, %s held by a cursor whose "
+        "client is not fetching, or %s free. Ask/got is the DOP asked for and granted. A run that "
+        "you pause or interfere with is stored with the label hands-on.",
+        tui_server_glyph(PX_SERVER_BUSY), tui_server_glyph(PX_SERVER_WAITING),
+        tui_server_glyph(PX_SERVER_HELD_IDLE), tui_server_glyph(PX_SERVER_FREE));
+}
+
+const TuiView tui_live_view = {
+    .name = "Live",
+    .state_size = sizeof(Live),
+    .draw = draw,
+    .move = move,
+    .legend = legend,
+};

@@ -1,0 +1,175 @@
+/*
+ * sessions.c - who has the servers: sessions, their cursors and their servers; and who waits.
+ */
+#include "tui/views/views.h"
+
+#include <inttypes.h>
+
+static void
+add_cursors(GArray *rows, const PxSessionInfo *session, const GPtrArray *cursors)
+{
+    for (guint i = 0; i < cursors->len; i++) {
+        TuiSessionRow row = { .session = session, .cursor = cursors->pdata[i] };
+
+        if (row.cursor->session_id != session->id)
+            continue;
+        g_array_append_val(rows, row);
+        row.servers = true;
+        if (row.cursor->servers > 0)
+            g_array_append_val(rows, row);
+    }
+}
+
+GArray *
+tui_session_rows(const PxSnapshot *snapshot)
+{
+    GArray *rows = g_array_new(FALSE, FALSE, sizeof(TuiSessionRow));
+
+    for (guint i = 0; snapshot != NULL && i < snapshot->sessions->len; i++) {
+        const PxSessionInfo *session = snapshot->sessions->pdata[i];
+
+        g_array_append_vals(rows, &(TuiSessionRow){ .session = session }, 1);
+        add_cursors(rows, session, snapshot->cursors);
+        add_cursors(rows, session, snapshot->queue);
+
+        TuiSessionRow *row = &g_array_index(rows, TuiSessionRow, rows->len - 1);
+
+        for (const PxCursorInfo *last = row->cursor; last != NULL && row->cursor == last; row--)
+            row->last = true;
+    }
+    return rows;
+}
+
+static void
+put_time(TuiTable *table, TuiInk ink, int64_t time)
+{
+    tui_table_cell(table, ink, time > 0 ? px_figure_time(time).text : NULL);
+}
+
+static void
+put_blanks(TuiTable *table, int count)
+{
+    for (int i = 0; i < count; i++)
+        tui_table_pen(table);
+}
+
+static void
+put_session(TuiTable *table, const PxSessionInfo *session)
+{
+    g_autofree char *status = g_ascii_strdown(session->status ? session->status : "", -1);
+    bool ended = g_str_equal(status, "killed") || g_str_equal(status, "sniped");
+    TuiPen pen = tui_table_pen(table);
+
+    tui_put(&pen, TUI_STRONG, session->name);
+    tui_print(&pen, TUI_FAINT, " (%" PRId64 ") %s", session->id,
+              session->program != NULL ? session->program : "");
+    tui_table_cell(table, ended ? TUI_BAD : TUI_FAINT, status);
+    put_blanks(table, 4);
+    put_time(table, TUI_FAINT, session->idle_time);
+    tui_table_cell(table, TUI_FAINT, session->event);
+}
+
+static void
+put_cursor(TuiTable *table, const TuiSessionRow *row)
+{
+    static const char *const states[] = { "running", "idle", "queued" };
+    const PxCursorInfo *cursor = row->cursor;
+    bool squats = cursor->state == PX_CURSOR_IDLE && cursor->servers > 0;
+    bool queued = cursor->state == PX_CURSOR_QUEUED;
+    bool cut = !queued && cursor->dop_granted < cursor->dop_requested;
+    TuiInk ink = squats ? TUI_BAD : queued ? TUI_WARNING : TUI_PLAIN;
+    g_autofree char *sql = tui_one_line(cursor->sql);
+    g_autofree char *dop =
+        g_strdup_printf("%s/%s", px_figure_count(MAX(cursor->dop_requested, 1)).text,
+                        queued ? "-" : px_figure_count(cursor->dop_granted).text);
+    TuiPen pen = tui_table_pen(table);
+
+    tui_print(&pen, TUI_FAINT, "%s ",
+              tui_glyph(row->last ? TUI_GLYPH_LAST_BRANCH : TUI_GLYPH_BRANCH));
+    tui_put_cell(&pen, TUI_PLAIN, sql, pen.end - pen.column, false);
+    tui_table_cell(table, cursor->state == PX_CURSOR_RUNNING ? TUI_GOOD : ink,
+                   states[cursor->state]);
+    tui_table_cell(table, cut ? TUI_WARNING : TUI_PLAIN, dop);
+    tui_table_cell(table, ink, tui_short_count(cursor->servers).text);
+    tui_table_cell(table, TUI_PLAIN, tui_short_count(cursor->rows).text);
+    put_time(table, TUI_PLAIN, cursor->elapsed);
+    put_time(table, ink, cursor->state == PX_CURSOR_IDLE ? cursor->idle_time : 0);
+    tui_table_cell(table, cut ? TUI_WARNING : TUI_FAINT, cursor->dop_reason);
+}
+
+static void
+put_servers(TuiPen *pen, const PxSnapshot *snapshot, const TuiSessionRow *row)
+{
+    bool named = row->cursor->servers * (int)strlen("# P000 ") + 20 < pen->end - pen->column;
+    const PxServerInfo *previous = NULL;
+
+    tui_print(pen, TUI_FAINT, "%s   ", row->last ? " " : tui_glyph(TUI_GLYPH_UPRIGHT));
+    for (guint i = 0; i < snapshot->servers->len; i++) {
+        const PxServerInfo *server = snapshot->servers->pdata[i];
+
+        if (server->state == PX_SERVER_FREE || server->cursor_id != row->cursor->id)
+            continue;
+        if (previous != NULL && (previous->set != server->set || previous->tree != server->tree))
+            tui_print(pen, TUI_FAINT, " set %" PRId64 ": ", server->set);
+        tui_put(pen, tui_server_ink(server->state), tui_server_glyph(server->state));
+        if (named)
+            tui_print(pen, TUI_FAINT, " %s ", server->name);
+        previous = server;
+    }
+}
+
+void
+tui_draw_sessions(Tui *tui, TuiArea area, const PxSnapshot *snapshot, const GArray *rows,
+                  TuiList *list)
+{
+    TuiColumn columns[] = {
+        { "Session, cursor, servers", 25, 0, 200, false },
+        { "State", 8, 0, 0, false },
+        { "Ask/got", 7, 0, 0, true },
+        { "PX", 3, 2, 0, true },
+        { "Rows", 6, 3, 0, true },
+        { "Elapsed", 8, 4, 0, true },
+        { "Idle", 7, 0, 0, true },
+        { "Why this DOP", 13, 1, 60, false },
+    };
+    TuiTable table = tui_table_begin(&area, columns, G_N_ELEMENTS(columns));
+    int end = tui_place_list(tui, list, area, (int)rows->len);
+
+    for (int i = list->top; i < end; i++) {
+        const TuiSessionRow *row = &g_array_index(rows, TuiSessionRow, i);
+
+        tui_table_row(&table, list, i);
+        if (row->servers)
+            put_servers(&table.pen, snapshot, row);
+        else if (row->cursor != NULL)
+            put_cursor(&table, row);
+        else
+            put_session(&table, row->session);
+    }
+}
+
+void
+tui_draw_queue(TuiArea *area, const PxSnapshot *snapshot, int most_rows)
+{
+    int count = (int)snapshot->queue->len;
+
+    if (count == 0)
+        return;
+
+    TuiArea queue = tui_take_bottom(area, 1 + MIN(count, most_rows));
+    TuiPen pen = tui_heading(&queue, "Queue");
+
+    tui_print(&pen, TUI_WARNING, "%d waiting; parallel_servers_target is %" PRId64 " ", count,
+              snapshot->pool_target);
+    for (int i = 0; i < MIN(count, queue.height); i++) {
+        const PxCursorInfo *cursor = snapshot->queue->pdata[i];
+        g_autofree char *sql = tui_one_line(cursor->sql);
+
+        pen = tui_pen(queue, i);
+        tui_print(&pen, TUI_STRONG, " %d. %s", i + 1, cursor->session);
+        tui_print(&pen, TUI_PLAIN, " has waited %s for %s servers  ",
+                  px_figure_time(cursor->queued_time).text,
+                  px_figure_count(cursor->servers_requested).text);
+        tui_put_cell(&pen, TUI_FAINT, sql, pen.end - pen.column, false);
+    }
+}

@@ -1,0 +1,153 @@
+/*
+ * views.h - each view, and the handlers and conditions that keys.c binds. Main thread only.
+ */
+#pragma once
+
+#include "tui/app.h"
+
+extern const TuiView tui_workloads_view;
+bool tui_workloads_on_variant(Tui *tui);
+void tui_workloads_toggle(Tui *tui);
+void tui_workloads_pick(Tui *tui);
+void tui_workloads_start(Tui *tui, int kind);
+void tui_workloads_run_all(Tui *tui);
+void tui_workloads_sweep(Tui *tui);
+void tui_workloads_try(Tui *tui);
+void tui_workloads_add(Tui *tui);
+void tui_workloads_read(Tui *tui);
+void tui_workloads_scroll(Tui *tui, int motion);
+
+extern const TuiView tui_live_view;
+bool tui_live_is_attached(Tui *tui);
+bool tui_live_on_session(Tui *tui);
+bool tui_live_on_idle_cursor(Tui *tui);
+bool tui_live_on_cursor(Tui *tui);
+bool tui_live_has_other(Tui *tui);
+void tui_live_cancel(Tui *tui);
+void tui_live_kill(Tui *tui);
+void tui_live_resize(Tui *tui, int step);
+void tui_live_ask_size(Tui *tui);
+void tui_live_switch(Tui *tui);
+void tui_live_show_plan(Tui *tui);
+
+extern const TuiView tui_plan_view;
+bool tui_plan_has_lines(Tui *tui);
+bool tui_plan_is_drilled(Tui *tui);
+bool tui_plan_has_others(Tui *tui);
+void tui_plan_drill(Tui *tui);
+void tui_plan_turn(Tui *tui, int step);
+void tui_plan_read(Tui *tui);
+void tui_plan_show_line(Tui *tui, int64_t id);
+
+/* The plan as a table, with no selection if `list` is NULL. */
+void tui_draw_plan(Tui *tui, TuiArea area, const PxProfile *profile, TuiList *list);
+
+/* All that is known of one line, as a page. */
+void tui_write_plan_line(GString *output, int width, const PxProfile *profile,
+                         const PxPlanLine *line);
+
+extern const TuiView tui_findings_view;
+bool tui_has_runs(Tui *tui);
+bool tui_findings_exist(Tui *tui);
+void tui_findings_show_line(Tui *tui);
+void tui_findings_fix(Tui *tui);
+void tui_findings_scroll(Tui *tui, int motion);
+void tui_read_results(Tui *tui);
+void tui_write_run_facts(GString *output, const PxStyle *style, const PxRun *run);
+
+extern const TuiView tui_history_view;
+bool tui_history_has_runs(Tui *tui);
+bool tui_history_is_narrowed(Tui *tui);
+void tui_history_expire(Tui *tui);
+void tui_history_open(Tui *tui);
+void tui_history_filter(Tui *tui);
+void tui_history_widen(Tui *tui);
+void tui_history_mark(Tui *tui);
+void tui_history_compare(Tui *tui);
+void tui_history_replay(Tui *tui);
+void tui_history_report(Tui *tui);
+void tui_history_rerun(Tui *tui);
+
+extern const TuiView tui_replay_view;
+void tui_replay_open(Tui *tui, const PxRun *run);
+bool tui_replay_is_playing(Tui *tui);
+void tui_replay_toggle(Tui *tui);
+
+extern const TuiView tui_sql_view;
+bool tui_sql_is_typing(Tui *tui);
+bool tui_sql_is_busy(Tui *tui);
+bool tui_sql_is_open(Tui *tui);
+bool tui_sql_has_others(Tui *tui);
+void tui_sql_enter(Tui *tui);
+void tui_sql_clear(Tui *tui);
+void tui_sql_edit(Tui *tui);
+void tui_sql_recall(Tui *tui, int step);
+void tui_sql_close(Tui *tui);
+void tui_sql_fetch_all(Tui *tui);
+void tui_sql_connect(Tui *tui);
+void tui_sql_disconnect(Tui *tui);
+void tui_sql_turn(Tui *tui, int step);
+
+extern const TuiView tui_options_view;
+void tui_options_open(Tui *tui);
+void tui_options_accept(Tui *tui);
+void tui_options_next(Tui *tui);
+
+/* The choices in a few words. The caller frees them. */
+char *tui_options_summary(const Tui *tui);
+
+/* dialogs.c. A pager writes its text again when its width changes. */
+extern const TuiView tui_pager_view, tui_prompt_view, tui_confirm_view;
+typedef void (*TuiWriter)(GString *output, const PxStyle *style, void *data);
+void tui_page(Tui *tui, const char *title, TuiWriter write, void *data, GDestroyNotify free_data);
+
+/* If `accept` fails, the prompt stays open and shows the error. */
+typedef bool (*TuiAcceptor)(Tui *tui, const char *text, GError **error);
+void tui_prompt(Tui *tui, const char *title, const char *hint, const char *text,
+                TuiAcceptor accept);
+void tui_prompt_accept(Tui *tui);
+
+/* A path as it was typed, with "~/" as a shell takes it. The caller frees it. */
+char *tui_expand_home(const char *path);
+
+void tui_confirm(Tui *tui, const char *question, void (*confirmed)(Tui *tui));
+void tui_confirm_accept(Tui *tui);
+
+/* pool.c: the pool, as Live, SQL, Replay and the header show it. */
+typedef struct {
+    int64_t servers[PX_SERVER_HELD_IDLE + 1]; /* by PxServerState */
+} TuiPoolCounts;
+
+TuiPoolCounts tui_pool_counts(const PxSnapshot *snapshot);
+int64_t tui_pool_total(TuiPoolCounts counts);
+TuiInk tui_server_ink(PxServerState state);
+const char *tui_server_glyph(PxServerState state);
+const char *
+tui_server_fill(PxServerState state); /* for bars: solid, where colour tells them apart */
+void tui_put_meter(TuiPen *pen, TuiPoolCounts counts, int width);
+void tui_put_legend(TuiPen *pen, TuiPoolCounts counts);
+
+/* Each takes what it uses from the top of the area. The cells get at most `most_rows`. */
+void tui_draw_meter(TuiArea *area, const PxSnapshot *snapshot);
+void tui_draw_servers(TuiArea *area, const PxSnapshot *snapshot, int most_rows);
+void tui_draw_trends(TuiArea area, const TuiProbe *probe, bool stacked);
+
+/* sessions.c: sessions, with their cursors and servers under them, and the queue. */
+typedef struct {
+    const PxSessionInfo *session;
+    const PxCursorInfo *cursor; /* NULL on a session's own row */
+    bool servers;               /* the row that lists the cursor's servers */
+    bool last;                  /* of the session's cursors */
+} TuiSessionRow;
+
+/* TuiSessionRow, which point into the snapshot. It may be NULL. */
+GArray *tui_session_rows(const PxSnapshot *snapshot);
+void tui_draw_sessions(Tui *tui, TuiArea area, const PxSnapshot *snapshot, const GArray *rows,
+                       TuiList *list);
+void tui_draw_queue(TuiArea *area, const PxSnapshot *snapshot, int most_rows);
+
+/* workload_text.c: a workload or one of its variants, or a suite's jobs, as a page. */
+void tui_write_workload(GString *output, const PxStyle *style, const PxWorkload *workload,
+                        const PxVariant *variant);
+void tui_write_suite(GString *output, const PxStyle *style, const char *title,
+                     const GPtrArray *jobs);

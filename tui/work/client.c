@@ -1,0 +1,502 @@
+#include "tui/work/client.h"
+
+#include "base/clock.h"
+#include "reports/text/diagnosis.h"
+#include "tui/screen/canvas.h"
+#include "tui/screen/terminal.h"
+#include "workloads/runner/point.h"
+#include "workloads/script/interpreter.h"
+#include "workloads/script/reader.h"
+#include "workloads/script/words.h"
+
+enum {
+    MOST_GRID_BYTES = 64 << 20,
+    CELL_OVERHEAD = 40,
+    MOST_MESSAGE_BYTES = 1 << 20,
+    LONGEST_CELL = 300, /* characters */
+    MESSAGE_WIDTH = 76,
+};
+
+typedef enum {
+    REQUEST_NONE,
+    REQUEST_RUN,
+    REQUEST_FETCH,
+    REQUEST_CLOSE,
+    REQUEST_QUIT,
+} Request;
+
+struct TuiClient {
+    PxInstance *instance;
+    TuiProbe *probe;
+    char *name;
+    GPtrArray *variables;
+    PxControl *control;
+    pthread_t thread;
+
+    pthread_mutex_t lock;
+    pthread_cond_t asked;
+    Request request;
+    int64_t wanted;
+    TuiAnswer answer;
+
+    /* For the client's thread. */
+    PxInterpreter *interpreter;
+    PxSession *session; /* of the open cursor */
+    PxCursor *cursor;
+};
+
+const TuiAnswer *
+tui_client_lock(TuiClient *client)
+{
+    pthread_mutex_lock(&client->lock);
+    return &client->answer;
+}
+
+void
+tui_client_unlock(TuiClient *client)
+{
+    pthread_mutex_unlock(&client->lock);
+}
+
+static void
+empty_grid(TuiAnswer *answer)
+{
+    g_array_set_size(answer->columns, 0);
+    g_ptr_array_set_size(answer->cells, 0);
+    answer->bytes = 0;
+    answer->kept = 0;
+    answer->fetched = 0;
+}
+
+static void
+begin_rows(void *data, const PxScriptResult *result)
+{
+    TuiClient *client = data;
+
+    tui_client_lock(client);
+    empty_grid(&client->answer);
+    for (size_t i = 0; i < result->width; i++) {
+        const PxResultColumn *source = &result->columns[i];
+        TuiAnswerColumn column = { g_strdup(source->name), px_kind_is_numeric(source->type.kind),
+                                   tui_text_width(source->name) };
+
+        g_array_append_val(client->answer.columns, column);
+    }
+    tui_client_unlock(client);
+}
+
+/* Enough of the text to fill the widest column. A NUL would end it, so it is escaped here. */
+static char *
+cell_of(const GString *text)
+{
+    GString *cell = g_string_new(NULL);
+
+    for (size_t i = 0; i < MIN(text->len, (LONGEST_CELL + 1) * 4); i++) {
+        if (text->str[i] == '\0')
+            g_string_append(cell, "\\x00");
+        else
+            g_string_append_c(cell, text->str[i]);
+    }
+    return g_string_free(cell, FALSE);
+}
+
+static void
+keep_cell(TuiAnswer *answer, TuiAnswerColumn *column, const PxCursor *cursor, const PxValue *value)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    char *cell = NULL;
+
+    if (cursor != NULL)
+        px_cursor_append_value(cursor, text, value);
+    else
+        px_value_append(text, value);
+    if (value->kind != PX_TYPE_NULL) {
+        cell = cell_of(text);
+        column->width = MIN(MAX(column->width, tui_text_width(cell)), LONGEST_CELL);
+        answer->bytes += strlen(cell);
+    }
+    answer->bytes += CELL_OVERHEAD;
+    g_ptr_array_add(answer->cells, cell);
+}
+
+static bool
+take_rows(void *data, const PxScriptResult *result, const PxBatch *batch)
+{
+    TuiClient *client = data;
+    TuiAnswer *answer = &client->answer;
+
+    tui_client_lock(client);
+    for (size_t row = 0; row < batch->count && answer->bytes < MOST_GRID_BYTES; row++) {
+        for (size_t i = 0; i < result->width; i++) {
+            PxValue value = px_vector_value(&batch->columns[i], result->columns[i].type.kind, row);
+
+            keep_cell(answer, &g_array_index(answer->columns, TuiAnswerColumn, i), result->cursor,
+                      &value);
+        }
+        answer->kept++;
+    }
+    answer->fetched += (int64_t)batch->count;
+    tui_client_unlock(client);
+    return true;
+}
+
+static void
+end_rows(G_GNUC_UNUSED void *data)
+{
+}
+
+static void
+add_message(TuiClient *client, PxTone tone, const char *text)
+{
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    GString *messages = client->answer.messages;
+    PxStyle style = tui_text_style(MESSAGE_WIDTH);
+
+    tui_client_lock(client);
+    for (char **line = lines; *line != NULL && messages->len < MOST_MESSAGE_BYTES; line++) {
+        px_append_toned(messages, &style, line == lines ? tone : PX_TONE_PLAIN, "%s", *line);
+        g_string_append(messages, messages->len < MOST_MESSAGE_BYTES ? "\n" : "\n(cut here)\n");
+    }
+    client->answer.failed |= tone == PX_TONE_BAD;
+    tui_client_unlock(client);
+}
+
+static void
+say(void *data, PxScriptVoice voice, const char *text)
+{
+    add_message(data, voice == PX_SAY_FEEDBACK ? PX_TONE_GOOD : PX_TONE_PLAIN, text);
+}
+
+static void
+report_failure(void *data, G_GNUC_UNUSED PxWatchVerdict verdict, const char *report)
+{
+    add_message(data, PX_TONE_BAD, report);
+}
+
+static void
+add_time(TuiClient *client, int64_t elapsed)
+{
+    tui_client_lock(client);
+    client->answer.elapsed += elapsed;
+    tui_client_unlock(client);
+}
+
+static void
+take_outcome(void *data, PxScriptOutcome *outcome)
+{
+    add_time(data, outcome->elapsed);
+}
+
+static void
+follow_session(void *data, PxSession *session)
+{
+    tui_probe_follow(((TuiClient *)data)->probe, session);
+}
+
+static void
+leave_session(void *data, PxSession *session)
+{
+    tui_probe_leave(((TuiClient *)data)->probe, session);
+}
+
+static void
+diagnose(void *data, const PxProfile *profile)
+{
+    TuiClient *client = data;
+    PxStyle style = tui_text_style(MESSAGE_WIDTH);
+
+    tui_client_lock(client);
+    px_append_diagnosis(client->answer.messages, &style, profile);
+    tui_client_unlock(client);
+}
+
+static bool
+refuse_spool(G_GNUC_UNUSED void *data, G_GNUC_UNUSED const char *path, G_GNUC_UNUSED bool append,
+             GError **error)
+{
+    return px_fail_input(error, "SPOOL works in `pxbench sql`, and not in this view");
+}
+
+static void
+connect_session(TuiClient *client)
+{
+    static const PxScriptListener listener = {
+        .begin_rows = begin_rows,
+        .rows = take_rows,
+        .end_rows = end_rows,
+        .say = say,
+        .finished = take_outcome,
+        .failed = report_failure,
+        .executing = follow_session,
+        .disconnecting = leave_session,
+        .diagnose = diagnose,
+        .spool = refuse_spool,
+    };
+
+    px_interpreter_free(client->interpreter);
+    client->interpreter = px_interpreter_new(client->instance, client->control, &listener, client);
+    px_interpreter_switch(client->interpreter, client->name, "pxbench");
+    for (guint i = 0; i < client->variables->len; i++) {
+        const PxSetting *variable = client->variables->pdata[i];
+
+        px_variables_define(px_interpreter_variables(client->interpreter), variable->name,
+                            variable->value);
+    }
+}
+
+static void
+close_cursor(TuiClient *client)
+{
+    g_clear_pointer(&client->cursor, px_cursor_close);
+}
+
+static PxWatch
+watch_of(const TuiClient *client)
+{
+    return (PxWatch){ .cancel = (void (*)(void *))px_session_cancel, .subject = client->session };
+}
+
+/* `begins` is set for the first fetch, which announces the columns. */
+static void
+fetch(TuiClient *client, int64_t wanted, bool begins)
+{
+    size_t width = px_cursor_width(client->cursor);
+    g_autofree PxResultColumn *columns = g_new(PxResultColumn, width);
+    PxScriptResult result = { columns, width, client->cursor };
+    g_autoptr(GError) error = NULL;
+    PxWatch watch = watch_of(client);
+    int64_t started = px_clock_now();
+
+    for (size_t i = 0; i < width; i++)
+        columns[i] = *px_cursor_column(client->cursor, i);
+    if (begins)
+        begin_rows(client, &result);
+    follow_session(client, client->session);
+    px_control_watch(client->control, &watch, 0);
+    while (wanted > 0 && !px_control_is_stopped(client->control)) {
+        const PxBatch *batch =
+            px_cursor_fetch(client->cursor, (size_t)MIN(wanted, PX_BATCH_ROWS), &error);
+
+        if (batch == NULL)
+            break;
+        take_rows(client, &result, batch);
+        wanted -= (int64_t)batch->count;
+    }
+    px_control_unwatch(client->control, &watch);
+    add_time(client, px_clock_now() - started);
+    if (error == NULL && px_control_is_stopped(client->control))
+        px_fail(&error, PX_ORA_CANCELLED, "user requested cancel of current operation");
+    if (error != NULL)
+        add_message(client, PX_TONE_BAD, error->message);
+    if (wanted > 0)
+        close_cursor(client);
+}
+
+static void
+open_cursor(TuiClient *client, const PxScriptStep *step)
+{
+    PxVariables *variables = px_interpreter_variables(client->interpreter);
+    g_autoptr(GError) error = NULL;
+    PxOffset fault = PX_NO_OFFSET;
+    g_autofree char *sql = px_variables_expand(variables, step->text, &fault, &error);
+    PxWatch watch = watch_of(client);
+    int64_t started = px_clock_now();
+
+    if (sql != NULL) {
+        follow_session(client, client->session);
+        px_control_watch(client->control, &watch, 0);
+        client->cursor = px_session_execute(client->session, sql, &error);
+        px_control_unwatch(client->control, &watch);
+        add_time(client, px_clock_now() - started);
+    }
+    if (client->cursor != NULL) {
+        fetch(client, TUI_FETCH_ROWS, true);
+        return;
+    }
+    if (px_error_offset(error) != PX_NO_OFFSET)
+        fault = px_variables_origin(variables, step->text, px_error_offset(error));
+
+    g_autofree char *report = px_script_step_locate(step, fault, error->message);
+
+    add_message(client, PX_TONE_BAD, report);
+}
+
+static void
+run_script(TuiClient *client, const char *script)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GPtrArray) steps = px_script_split(script, client->name, false, &error);
+
+    close_cursor(client);
+    if (steps == NULL)
+        add_message(client, PX_TONE_BAD, error->message);
+    for (guint i = 0; steps != NULL && i < steps->len; i++) {
+        const PxScriptStep *step = steps->pdata[i];
+        bool last_query =
+            i + 1 == steps->len && step->verb == PX_VERB_SQL && px_script_is_query(step->text);
+
+        client->session = last_query ? px_interpreter_session(client->interpreter) : NULL;
+        if (client->session != NULL) {
+            open_cursor(client, step);
+        } else if (!px_interpreter_run(client->interpreter, step)) {
+            if (!px_control_is_stopped(client->control))
+                connect_session(client);
+            return;
+        }
+    }
+}
+
+static Request
+await_request(TuiClient *client)
+{
+    tui_client_lock(client);
+    client->answer.open = client->cursor != NULL;
+    client->answer.busy = client->request != REQUEST_NONE;
+    tui_terminal_wake();
+    while (client->request == REQUEST_NONE)
+        pthread_cond_wait(&client->asked, &client->lock);
+
+    Request request = client->request;
+
+    client->request = REQUEST_NONE;
+    px_control_reset(client->control);
+    tui_client_unlock(client);
+    return request;
+}
+
+static void *
+serve(void *data)
+{
+    TuiClient *client = data;
+
+    connect_session(client);
+
+    /* The script and the rows wanted stay as they are while the client is busy. */
+    for (Request request; (request = await_request(client)) != REQUEST_QUIT;) {
+        if (request == REQUEST_RUN)
+            run_script(client, client->answer.script);
+        else if (request == REQUEST_FETCH && client->cursor != NULL)
+            fetch(client, client->wanted, false);
+        else
+            close_cursor(client);
+    }
+    close_cursor(client);
+    px_interpreter_free(client->interpreter);
+    return NULL;
+}
+
+static void
+clear_column(void *column)
+{
+    g_free(((TuiAnswerColumn *)column)->name);
+}
+
+TuiClient *
+tui_client_new(PxInstance *instance, TuiProbe *probe, const char *name, const GPtrArray *variables)
+{
+    TuiClient *client = g_new0(TuiClient, 1);
+
+    client->instance = instance;
+    client->probe = probe;
+    client->name = g_strdup(name);
+    client->variables = px_settings_new();
+    px_settings_put_all(client->variables, variables);
+    client->control = px_control_new();
+    client->answer.messages = g_string_new(NULL);
+    client->answer.columns = g_array_new(FALSE, FALSE, sizeof(TuiAnswerColumn));
+    g_array_set_clear_func(client->answer.columns, clear_column);
+    client->answer.cells = g_ptr_array_new_with_free_func(g_free);
+    pthread_mutex_init(&client->lock, NULL);
+    pthread_cond_init(&client->asked, NULL);
+    if (pthread_create(&client->thread, NULL, serve, client) != 0)
+        g_error("cannot start a thread");
+    return client;
+}
+
+/* With the lock held. */
+static void
+ask(TuiClient *client, Request request)
+{
+    client->request = request;
+    client->answer.busy = true;
+    pthread_cond_signal(&client->asked);
+}
+
+static void
+interrupt(TuiClient *client, Request request)
+{
+    tui_client_lock(client);
+    px_control_stop(client->control);
+    ask(client, request);
+    tui_client_unlock(client);
+}
+
+void
+tui_client_close(TuiClient *client)
+{
+    interrupt(client, REQUEST_CLOSE);
+}
+
+void
+tui_client_free(TuiClient *client)
+{
+    interrupt(client, REQUEST_QUIT);
+    pthread_join(client->thread, NULL);
+    g_free(client->answer.script);
+    g_string_free(client->answer.messages, TRUE);
+    g_array_unref(client->answer.columns);
+    g_ptr_array_unref(client->answer.cells);
+    pthread_cond_destroy(&client->asked);
+    pthread_mutex_destroy(&client->lock);
+    px_control_free(client->control);
+    g_ptr_array_unref(client->variables);
+    g_free(client->name);
+    g_free(client);
+}
+
+const char *
+tui_client_name(const TuiClient *client)
+{
+    return client->name;
+}
+
+bool
+tui_client_is_busy(TuiClient *client)
+{
+    bool busy = tui_client_lock(client)->busy;
+
+    tui_client_unlock(client);
+    return busy;
+}
+
+bool
+tui_client_run(TuiClient *client, const char *script)
+{
+    TuiAnswer *answer = &client->answer;
+    bool idle = !tui_client_lock(client)->busy;
+
+    if (idle) {
+        g_free(answer->script);
+        answer->script = g_strdup(script);
+        g_string_truncate(answer->messages, 0);
+        empty_grid(answer);
+        answer->elapsed = 0;
+        answer->failed = false;
+        ask(client, REQUEST_RUN);
+    }
+    tui_client_unlock(client);
+    return idle;
+}
+
+bool
+tui_client_fetch(TuiClient *client, int64_t rows)
+{
+    bool idle = !tui_client_lock(client)->busy;
+
+    if (idle && client->answer.open) {
+        client->wanted = rows;
+        ask(client, REQUEST_FETCH);
+    }
+    tui_client_unlock(client);
+    return idle;
+}

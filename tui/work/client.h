@@ -1,0 +1,55 @@
+/*
+ * client.h - one session of the SQL view: an interpreter on a thread of its own.
+ *
+ * It behaves as a desktop SQL tool does. When the last statement of a script is a query, it fetches
+ * one page of rows and keeps the cursor open until more are asked for. The main thread calls.
+ */
+#pragma once
+
+#include "tui/work/probe.h"
+
+#define TUI_FETCH_ROWS 50
+#define TUI_ALL_ROWS INT64_MAX
+
+typedef struct TuiClient TuiClient;
+
+typedef struct {
+    char *name;
+    bool numeric;
+    int width; /* of its widest cell */
+} TuiAnswerColumn;
+
+/* What the last script gave. */
+typedef struct {
+    char *script;      /* NULL before the first */
+    GString *messages; /* in tui_text_style() */
+    GArray *columns;   /* TuiAnswerColumn; empty when there was no query */
+    GPtrArray *cells;  /* strings, row by row; NULL for a NULL */
+    size_t bytes;
+    int64_t kept;    /* rows in `cells` */
+    int64_t fetched; /* more than that, once the grid is full */
+    int64_t elapsed; /* in the engine */
+    bool open;       /* the cursor may have more rows */
+    bool busy;
+    bool failed;
+} TuiAnswer;
+
+/* `variables` holds PxSetting. The instance and the probe must outlast the client. */
+TuiClient *tui_client_new(PxInstance *instance, TuiProbe *probe, const char *name,
+                          const GPtrArray *variables);
+
+/* Cancels what it is doing, and disconnects. */
+void tui_client_free(TuiClient *client);
+const char *tui_client_name(const TuiClient *client);
+bool tui_client_is_busy(TuiClient *client);
+
+/* Each returns at once. It does nothing, and returns false, while the client is busy. */
+bool tui_client_run(TuiClient *client, const char *script);
+bool tui_client_fetch(TuiClient *client, int64_t rows);
+
+/* Cancels the statement, if one is running, and closes the cursor. */
+void tui_client_close(TuiClient *client);
+
+/* The answer stands still until it is unlocked. */
+const TuiAnswer *tui_client_lock(TuiClient *client);
+void tui_client_unlock(TuiClient *client);

@@ -1,0 +1,130 @@
+#include "tui/work/console.h"
+
+#include "workloads/runner/case.h"
+
+static bool
+set_parameters(TuiConsole *console, const GPtrArray *parameters, GError **error)
+{
+    for (guint i = 0; i < parameters->len; i++) {
+        const PxSetting *setting = parameters->pdata[i];
+
+        if (!px_instance_set(console->instance, setting->name, setting->value, error))
+            return false;
+        px_settings_put(console->parameters, setting->name, setting->value);
+    }
+    return true;
+}
+
+/* The job has just been set up with these settings, so they are known to be valid. */
+static void
+adopt_job(TuiConsole *console, const PxJob *job)
+{
+    g_autoptr(GPtrArray) cases = px_cases_new();
+
+    if (!px_cases_add(cases, job, NULL) || cases->len == 0)
+        return;
+
+    const PxCase *first = cases->pdata[0];
+
+    set_parameters(console, first->parameters, NULL);
+    px_settings_put_all(console->variables, first->variables);
+    console->origin = g_strdup(job->workload->name);
+}
+
+TuiConsole *
+tui_console_new(PxInstance *instance, const PxJob *job)
+{
+    TuiConsole *console = g_new0(TuiConsole, 1);
+
+    console->instance = instance;
+    console->probe = tui_probe_new();
+    console->clients = g_ptr_array_new_with_free_func((GDestroyNotify)tui_client_free);
+    console->parameters = px_settings_new();
+    console->variables = px_settings_new();
+    if (job != NULL)
+        adopt_job(console, job);
+    tui_probe_attach(console->probe, instance);
+    tui_console_connect(console);
+    return console;
+}
+
+void
+tui_console_free(TuiConsole *console)
+{
+    g_ptr_array_unref(console->clients);
+    tui_probe_free(console->probe);
+    px_instance_free(console->instance);
+    g_ptr_array_unref(console->parameters);
+    g_ptr_array_unref(console->variables);
+    g_free(console->origin);
+    g_free(console);
+}
+
+static void
+reset_parameters(TuiConsole *console)
+{
+    g_autoptr(PxInstance) fresh = px_instance_new();
+    g_autoptr(PxSession) session = px_session_new(fresh, "tui", NULL);
+
+    for (guint i = 0; i < console->parameters->len; i++) {
+        const PxSetting *setting = console->parameters->pdata[i];
+        g_autofree char *usual = px_session_get(session, setting->name);
+
+        if (usual != NULL)
+            px_instance_set(console->instance, setting->name, usual, NULL);
+    }
+    g_ptr_array_set_size(console->parameters, 0);
+}
+
+bool
+tui_console_configure(TuiConsole *console, const PxSweep *choices, GError **error)
+{
+    g_autoptr(GArray) points = px_sweep_points(choices, error);
+
+    if (points == NULL)
+        return false;
+
+    PxPoint *point = &g_array_index(points, PxPoint, 0);
+    g_autofree char *dop = g_strdup_printf("%d", point->dop);
+
+    if (point->dop > 0)
+        px_settings_put(point->parameters, "dop", dop);
+    if (console->parameters->len > 0)
+        reset_parameters(console);
+    return set_parameters(console, point->parameters, error);
+}
+
+TuiClient *
+tui_console_client(const TuiConsole *console)
+{
+    return console->clients->pdata[console->current];
+}
+
+void
+tui_console_connect(TuiConsole *console)
+{
+    g_autofree char *name = g_strdup_printf("sql%u", ++console->connected);
+
+    console->current = console->clients->len;
+    g_ptr_array_add(console->clients,
+                    tui_client_new(console->instance, console->probe, name, console->variables));
+}
+
+void
+tui_console_disconnect(TuiConsole *console)
+{
+    g_ptr_array_remove_index(console->clients, console->current);
+    if (console->clients->len == 0)
+        tui_console_connect(console);
+    console->current = MIN(console->current, console->clients->len - 1);
+}
+
+bool
+tui_console_is_busy(const TuiConsole *console)
+{
+    for (guint i = 0; i < console->clients->len; i++) {
+        if (tui_client_is_busy(console->clients->pdata[i]))
+            return true;
+    }
+    return false;
+}

@@ -1,0 +1,32 @@
+/*
+ * console.h - the instance behind the SQL view, with its sessions. Main thread only.
+ */
+#pragma once
+
+#include "tui/work/client.h"
+#include "workloads/runner/job.h"
+
+typedef struct {
+    PxInstance *instance;
+    TuiProbe *probe;
+    GPtrArray *clients; /* TuiClient: at least one */
+    guint current;
+    guint connected;       /* ever */
+    GPtrArray *parameters; /* PxSetting: those that it has set */
+    GPtrArray *variables;  /* PxSetting: defined in each new session */
+    char *origin;          /* the workload that its tables came from, or NULL */
+    bool used;             /* it has run something, which may have made tables */
+} TuiConsole;
+
+/* Takes the instance. `job`, which may be NULL, gives the settings and variables of its first case.
+ */
+TuiConsole *tui_console_new(PxInstance *instance, const PxJob *job);
+void tui_console_free(TuiConsole *console);
+
+/* Sets the parameters of the sweep's first point, and resets those that it set before. */
+bool tui_console_configure(TuiConsole *console, const PxSweep *choices, GError **error);
+
+TuiClient *tui_console_client(const TuiConsole *console);
+void tui_console_connect(TuiConsole *console);
+void tui_console_disconnect(TuiConsole *console);
+bool tui_console_is_busy(const TuiConsole *console);

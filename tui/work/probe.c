@@ -1,0 +1,185 @@
+#include "tui/work/probe.h"
+
+#include "base/clock.h"
+#include "base/error.h"
+
+#define TREND_INTERVAL (PX_NANOSECONDS_PER_SECOND / 10)
+
+/* Frees what the slot holds and stores the value, unless that is NULL. */
+#define REPLACE(slot, value, release)          \
+    do {                                       \
+        void *replacement = (value);           \
+        if (replacement != NULL) {             \
+            g_clear_pointer(&(slot), release); \
+            (slot) = replacement;              \
+        }                                      \
+    } while (0)
+
+TuiProbe *
+tui_probe_new(void)
+{
+    TuiProbe *probe = g_new0(TuiProbe, 1);
+
+    pthread_mutex_init(&probe->lock, NULL);
+    return probe;
+}
+
+void
+tui_probe_free(TuiProbe *probe)
+{
+    g_clear_pointer(&probe->latest, px_snapshot_free);
+    g_clear_pointer(&probe->active, px_snapshot_free);
+    g_clear_pointer(&probe->new_latest, px_snapshot_free);
+    g_clear_pointer(&probe->new_active, px_snapshot_free);
+    px_profile_free(probe->profile);
+    px_profile_free(probe->new_profile);
+    pthread_mutex_destroy(&probe->lock);
+    g_free(probe);
+}
+
+void
+tui_probe_attach(TuiProbe *probe, PxInstance *instance)
+{
+    pthread_mutex_lock(&probe->lock);
+    probe->instance = instance;
+    pthread_mutex_unlock(&probe->lock);
+}
+
+void
+tui_probe_follow(TuiProbe *probe, PxSession *session)
+{
+    pthread_mutex_lock(&probe->lock);
+    probe->session = session;
+    pthread_mutex_unlock(&probe->lock);
+}
+
+void
+tui_probe_leave(TuiProbe *probe, PxSession *session)
+{
+    pthread_mutex_lock(&probe->lock);
+    if (probe->session == session)
+        probe->session = NULL;
+    pthread_mutex_unlock(&probe->lock);
+}
+
+bool
+tui_snapshot_is_active(const PxSnapshot *snapshot)
+{
+    return snapshot != NULL && snapshot->cursors->len + snapshot->queue->len > 0;
+}
+
+int64_t
+tui_servers_in_use(const PxSnapshot *snapshot)
+{
+    return px_snapshot_count_servers(snapshot, PX_SERVER_BUSY) +
+           px_snapshot_count_servers(snapshot, PX_SERVER_WAITING) +
+           px_snapshot_count_servers(snapshot, PX_SERVER_HELD_IDLE);
+}
+
+static void
+capture(TuiProbe *probe)
+{
+    if (probe->instance == NULL)
+        return;
+    REPLACE(probe->new_latest, px_instance_snapshot(probe->instance), px_snapshot_free);
+    if (tui_snapshot_is_active(probe->new_latest))
+        REPLACE(probe->new_active, px_snapshot_copy(probe->new_latest), px_snapshot_free);
+    if (probe->session != NULL)
+        REPLACE(probe->new_profile, px_session_profile(probe->session), px_profile_free);
+}
+
+void
+tui_probe_capture(TuiProbe *probe)
+{
+    pthread_mutex_lock(&probe->lock);
+    capture(probe);
+    pthread_mutex_unlock(&probe->lock);
+}
+
+void
+tui_probe_forget(TuiProbe *probe)
+{
+    pthread_mutex_lock(&probe->lock);
+    g_clear_pointer(&probe->new_active, px_snapshot_free);
+    probe->stale = true;
+    pthread_mutex_unlock(&probe->lock);
+}
+
+static void
+extend_trends(TuiProbe *probe, const PxSnapshot *snapshot)
+{
+    int64_t interval = snapshot->taken_at - probe->trend_time;
+
+    if (interval < TREND_INTERVAL)
+        return;
+
+    const double values[TUI_TREND_COUNT] = {
+        [TUI_TREND_SERVERS] = (double)tui_servers_in_use(snapshot),
+        [TUI_TREND_CPU] = (double)(snapshot->cpu_time - probe->trend_cpu_time) / (double)interval,
+        [TUI_TREND_MEMORY] = (double)MAX(snapshot->memory_used, 0),
+    };
+
+    for (int trend = 0; trend < TUI_TREND_COUNT; trend++) {
+        double *series = probe->trends[trend];
+
+        memmove(series, series + 1, (TUI_TREND_LENGTH - 1) * sizeof *series);
+        series[TUI_TREND_LENGTH - 1] = values[trend];
+    }
+    probe->trend_length = MIN(probe->trend_length + 1, TUI_TREND_LENGTH);
+    probe->trend_time = snapshot->taken_at;
+    probe->trend_cpu_time = snapshot->cpu_time;
+}
+
+void
+tui_probe_update(TuiProbe *probe)
+{
+    pthread_mutex_lock(&probe->lock);
+    capture(probe);
+    if (probe->stale)
+        g_clear_pointer(&probe->active, px_snapshot_free);
+    probe->stale = false;
+    probe->attached = probe->instance != NULL;
+    REPLACE(probe->latest, g_steal_pointer(&probe->new_latest), px_snapshot_free);
+    REPLACE(probe->active, g_steal_pointer(&probe->new_active), px_snapshot_free);
+    REPLACE(probe->profile, g_steal_pointer(&probe->new_profile), px_profile_free);
+    pthread_mutex_unlock(&probe->lock);
+    if (probe->latest != NULL)
+        extend_trends(probe, probe->latest);
+}
+
+static bool
+has_instance(const TuiProbe *probe, GError **error)
+{
+    return probe->instance != NULL || px_fail_input(error, "Nothing is running there now.");
+}
+
+static bool
+execute(PxInstance *instance, const char *sql, GError **error)
+{
+    g_autoptr(PxSession) session = px_session_new(instance, "tui", "pxbench");
+    g_autoptr(PxCursor) cursor = px_session_execute(session, sql, error);
+
+    return cursor != NULL;
+}
+
+bool
+tui_probe_alter(TuiProbe *probe, const char *sql, GError **error)
+{
+    pthread_mutex_lock(&probe->lock);
+
+    bool done = has_instance(probe, error) && execute(probe->instance, sql, error);
+
+    pthread_mutex_unlock(&probe->lock);
+    return done;
+}
+
+bool
+tui_probe_set(TuiProbe *probe, const char *name, const char *value, GError **error)
+{
+    pthread_mutex_lock(&probe->lock);
+
+    bool done = has_instance(probe, error) && px_instance_set(probe->instance, name, value, error);
+
+    pthread_mutex_unlock(&probe->lock);
+    return done;
+}

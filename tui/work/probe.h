@@ -1,0 +1,64 @@
+/*
+ * probe.h - what can be seen of an instance that other threads are using.
+ *
+ * The threads that own the instance and its sessions say when each comes and goes. The main thread
+ * takes copies, and draws from those, so the last state stays when the instance has gone.
+ */
+#pragma once
+
+#include "session/engine.h"
+
+#include <pthread.h>
+
+#define TUI_TREND_LENGTH 256
+
+typedef enum {
+    TUI_TREND_SERVERS, /* in use */
+    TUI_TREND_CPU,     /* cores' worth */
+    TUI_TREND_MEMORY,  /* bytes */
+    TUI_TREND_COUNT,
+} TuiTrend;
+
+typedef struct {
+    /* For the main thread. The first three may be NULL. */
+    PxSnapshot *latest;
+    PxSnapshot *active; /* the last that had a cursor in it */
+    PxProfile *profile;
+    bool attached; /* the instance was there at the last update */
+    double trends[TUI_TREND_COUNT][TUI_TREND_LENGTH]; /* the newest is last */
+    int trend_length;
+    int64_t trend_time;
+    int64_t trend_cpu_time;
+
+    pthread_mutex_t lock;
+    PxInstance *instance;
+    PxSession *session;
+    PxSnapshot *new_latest;
+    PxSnapshot *new_active;
+    PxProfile *new_profile;
+    bool stale; /* what was active belongs to other work */
+} TuiProbe;
+
+TuiProbe *tui_probe_new(void);
+void tui_probe_free(TuiProbe *probe);
+
+/* Any thread. NULL says that there is none; the earlier one may be freed on return. */
+void tui_probe_attach(TuiProbe *probe, PxInstance *instance);
+void tui_probe_follow(TuiProbe *probe, PxSession *session);
+void tui_probe_leave(TuiProbe *probe, PxSession *session);
+
+/* Any thread. Takes copies now, for the next update. */
+void tui_probe_capture(TuiProbe *probe);
+
+/* Any thread. Forgets the last activity, as other work begins. */
+void tui_probe_forget(TuiProbe *probe);
+
+/* The rest are for the main thread. */
+void tui_probe_update(TuiProbe *probe);
+
+/* Runs an ALTER SYSTEM on the instance, from a session of its own. */
+bool tui_probe_alter(TuiProbe *probe, const char *sql, GError **error);
+bool tui_probe_set(TuiProbe *probe, const char *name, const char *value, GError **error);
+
+bool tui_snapshot_is_active(const PxSnapshot *snapshot);
+int64_t tui_servers_in_use(const PxSnapshot *snapshot);
