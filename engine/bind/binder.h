@@ -28,6 +28,11 @@ typedef struct PxBindHost {
      */
     PxTable *(*open_virtual)(const struct PxBindHost *host, const char *name,
                              const PxList *arguments, GError **error);
+
+    /* Stored functions and constructors. `find_routine` is asked only for a name that is one. */
+    bool (*has_routine)(const struct PxBindHost *host, const char *name);
+    const PxRoutine *(*find_routine)(const struct PxBindHost *host, const PxRoutineCall *call,
+                                     GError **error);
 } PxBindHost;
 
 /* A constant argument of a built-in procedure or table function. */

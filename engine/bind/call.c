@@ -197,6 +197,9 @@ bind_plain_call(PxBinder *binder, const PxAstExpression *ast)
     bool decodes = strcmp(ast->name, "DECODE") == 0;
     PxList operands = { 0 };
 
+    if (!coalesces && !decodes && px_function_find(ast->name) == NULL &&
+        px_is_routine(binder, ast->name))
+        return px_bind_routine_call(binder, ast, ast->name);
     if (g_strv_contains(missing_functions, ast->name))
         return px_refuse_unsupported(binder, ast->offset,
                                      px_arena_format(binder->arena, "the function %s", ast->name));

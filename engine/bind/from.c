@@ -153,6 +153,8 @@ bind_table_function(PxBinder *binder, const PxAstFrom *ast)
     if (call->kind == PX_AST_NAME && call->parts.count > 1)
         name = px_arena_format(binder->arena, "%s.%s",
                                (char *)call->parts.items[call->parts.count - 2], name);
+    if (name != NULL && px_is_routine(binder, name))
+        return px_bind_routine_rows(binder, ast, name);
     if (!px_bind_argument_list(binder, call, &arguments))
         return NULL;
     return bind_virtual(binder, ast, name, &arguments);

@@ -153,7 +153,7 @@ bind_tree(PxBinder *binder, const PxAstFrom *ast, PxList *bindings)
 {
     if (ast->kind == PX_AST_FROM_JOIN)
         return bind_join(binder, ast);
-    if (ast->lateral && binder->block->names.count > 0)
+    if ((ast->lateral || ast->kind == PX_AST_FROM_FUNCTION) && binder->block->names.count > 0)
         return bind_lateral(binder, ast, bindings);
     return px_bind_item(binder, ast);
 }

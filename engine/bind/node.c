@@ -56,6 +56,16 @@ px_add_term(PxArena *arena, PxList *terms, PxVariable *variable, PxExpression *e
     px_list_add(arena, terms, term);
 }
 
+PxList
+px_cursor_keys(PxArena *arena, const PxNode *function, PxCursorKeys keys)
+{
+    PxList variables = { 0 };
+
+    for (size_t i = 0; i < keys.count; i++)
+        px_list_add(arena, &variables, function->keys.items[keys.positions[i]]);
+    return variables;
+}
+
 static void
 add_present(PxArena *arena, PxList *list, PxVariable *const *variables, size_t count)
 {
@@ -103,6 +113,7 @@ px_node_passes(const PxNode *node, size_t child)
     case PX_NODE_UNION_ALL:
     case PX_NODE_RECURSION:
     case PX_NODE_WRITE:
+    case PX_NODE_TABLE_FUNCTION:
         return false;
     case PX_NODE_JOIN:
         return child == 0 || (node->join.kind != PX_JOIN_SEMI && node->join.kind != PX_JOIN_ANTI &&
@@ -149,6 +160,8 @@ px_node_expressions(PxArena *arena, PxNode *node, PxList *places)
     if (node->kind == PX_NODE_VALUES) {
         PX_EACH (PxList, row, &node->branches)
             add_places(arena, places, row);
+    } else if (node->kind == PX_NODE_TABLE_FUNCTION) {
+        add_places(arena, places, &node->call.arguments);
     } else if (node->kind == PX_NODE_WRITE) {
         add_places(arena, places, &node->write.violations);
         add_place(arena, places, &node->write.deletes);

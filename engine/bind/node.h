@@ -31,6 +31,7 @@ typedef enum {
     PX_NODE_HIERARCHY,   /* a recursion's rows, depth first; keys order siblings; hierarchy */
     PX_NODE_WRITE,       /* offers nothing; write */
     PX_NODE_TEMP_TABLES, /* children: a WRITE for each temporary table, then the query */
+    PX_NODE_TABLE_FUNCTION, /* offers only its variables; call; a child and keys: its cursor */
 
     /* The planner adds these. */
     PX_NODE_INDEX_SCAN, /* as SCAN, but offers only the row id and the index's columns */
@@ -172,6 +173,7 @@ typedef enum {
     PX_SEND_RANGE,
     PX_SEND_ROUND_ROBIN,
     PX_SEND_PARTITION,
+    PX_SEND_VALUE, /* the key is the consumer's number */
 } PxSendMethod;
 
 typedef struct {
@@ -186,6 +188,11 @@ typedef struct {
 } PxExchange;
 
 #define PX_COORDINATOR_SET (-1)
+
+typedef struct {
+    const PxRoutine *routine;
+    PxList arguments; /* PxExpression: they read nothing but parameters */
+} PxTableCall;
 
 typedef struct {
     int number; /* from 1 */
@@ -215,6 +222,7 @@ struct PxNode {
     size_t partition_width;
     int64_t skip;
     int64_t limit;
+    bool only_clusters; /* SORT: equal keys must be together, in no particular order */
     union {
         PxScan scan;
         PxJoin join;
@@ -223,6 +231,7 @@ struct PxNode {
         PxWrite write;
         PxExchange exchange;
         PxTree tree;
+        PxTableCall call;
         PxNode *owner;       /* PUMP: its recursion. BLOOM_USE: its BLOOM_CREATE */
         PxGranules granules; /* ITERATOR */
         bool for_join;       /* SORT: it feeds a merge join */
@@ -275,6 +284,9 @@ PxNode *px_node_project(PxArena *arena, PxNode *child, const PxList *terms);
 
 PxNode *px_node_join(PxArena *arena, PxJoinKind kind, PxNode *outer, PxNode *inner);
 void px_add_term(PxArena *arena, PxList *terms, PxVariable *variable, PxExpression *expression);
+
+/* Some columns of a table function's cursor, as variables. */
+PxList px_cursor_keys(PxArena *arena, const PxNode *function, PxCursorKeys keys);
 
 /* Lists the variables that the node itself defines. */
 void px_node_defines(PxArena *arena, const PxNode *node, PxList *variables);

@@ -127,6 +127,11 @@ PxExpression *px_with_subject(PxBinder *binder, PxExpression *subject, PxExpress
 /* call.c */
 PxExpression *px_bind_call(PxBinder *binder, const PxAstExpression *ast);
 
+/* routine.c */
+bool px_is_routine(const PxBinder *binder, const char *name);
+PxExpression *px_bind_routine_call(PxBinder *binder, const PxAstExpression *ast, const char *name);
+PxRelation *px_bind_routine_rows(PxBinder *binder, const PxAstFrom *ast, const char *name);
+
 /* measure.c */
 bool px_is_measure(const char *name);
 PxExpression *px_bind_measure(PxBinder *binder, const PxAstExpression *ast);

@@ -85,6 +85,8 @@ bind_bare_function(PxBinder *binder, const PxAstExpression *ast)
 
     if (function != NULL && px_function_resolve(function, NULL, 0, &result, &ignored))
         return px_call(binder, name, &(PxList){ 0 }, ast->offset);
+    if (px_is_routine(binder, name))
+        return px_bind_routine_call(binder, ast, name);
     if (strcmp(ast->name, "ROWID") == 0)
         return px_refuse_unsupported(binder, ast->offset, "ROWID");
     if (strcmp(ast->name, "NEXTVAL") == 0 || strcmp(ast->name, "CURRVAL") == 0)
@@ -200,7 +202,7 @@ evaluate_constant(PxBinder *binder, const PxExpression *expression, PxValue *val
     PxVariableSet read = { 0 };
     px_expression_variables(binder->arena, expression, &read);
     if (!px_set_is_empty(&read) || px_expression_has_subquery(expression) ||
-        px_expression_has_parameter(expression))
+        px_expression_has_parameter(expression) || px_expression_has_routine(expression))
         return px_fail_unsupported(binder->error, expression->offset,
                                    "a value that is not constant, in this place");
 

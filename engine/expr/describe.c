@@ -172,6 +172,9 @@ write_expression(Writer writer, const PxExpression *expression, bool nested)
     case PX_EXPRESSION_CALL:
         write_function(writer, expression, nested);
         break;
+    case PX_EXPRESSION_ROUTINE:
+        write_call(writer, expression->routine->name, expression, 0);
+        break;
     case PX_EXPRESSION_CASE:
         write_case(writer, expression);
         break;

@@ -263,7 +263,7 @@ static const PxEvaluateStep steps[PX_CONDITION_EXISTS + 1] = {
     [PX_EXPRESSION_COALESCE] = evaluate_coalesce, [PX_EXPRESSION_LET] = evaluate_let,
     [PX_EXPRESSION_SUBJECT] = read_subject,       [PX_EXPRESSION_SCALAR] = evaluate_subquery,
     [PX_EXPRESSION_ONLY_ROW] = evaluate_only_row, [PX_EXPRESSION_SERIAL] = evaluate_serial,
-    [PX_CONDITION_EXISTS] = evaluate_subquery,
+    [PX_CONDITION_EXISTS] = evaluate_subquery,    [PX_EXPRESSION_ROUTINE] = evaluate_subquery,
 };
 
 static PxEvaluator *
@@ -295,7 +295,7 @@ compile(PxArena *arena, PxContext *context, const PxExpression *expression, cons
         prepare_call(evaluator);
     else if (expression->kind == PX_EXPRESSION_SUBJECT)
         evaluator->let = let;
-    else if (px_is_subquery(expression))
+    else if (px_is_subquery(expression) || expression->kind == PX_EXPRESSION_ROUTINE)
         evaluator->runner = context->open_subquery(context, arena, expression);
     px_prepare_condition(evaluator);
     return evaluator;

@@ -12,7 +12,7 @@
 typedef struct PxContext PxContext;
 typedef struct PxEvaluator PxEvaluator;
 
-/* Runs a subquery for each row of its parameters' values. EXISTS yields 1 or 0. */
+/* Runs a subquery or a stored function for each row of its arguments. EXISTS yields 1 or 0. */
 typedef struct PxSubqueryRunner {
     const PxVector *(*run)(struct PxSubqueryRunner *runner, const PxVector *const *arguments,
                            size_t count);

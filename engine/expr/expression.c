@@ -108,9 +108,22 @@ px_as_integer(const PxExpression *expression, int64_t *value)
            px_number_to_scaled(expression->value.number, 0, value);
 }
 
+/* A stored function that reads the row is trusted to depend on it, so predicates can move. */
+static bool
+counts_its_calls(const PxExpression *call)
+{
+    PX_EACH (PxExpression, operand, &call->operands) {
+        if (operand->kind != PX_EXPRESSION_LITERAL)
+            return false;
+    }
+    return !call->routine->traits.deterministic;
+}
+
 static bool
 is_random_here(const PxExpression *expression)
 {
+    if (expression->kind == PX_EXPRESSION_ROUTINE)
+        return counts_its_calls(expression);
     if (expression->kind == PX_EXPRESSION_CALL)
         return px_function_is_volatile(expression->function);
     return px_is_subquery(expression) && expression->subquery->is_volatile;
@@ -140,6 +153,8 @@ same_here(const PxExpression *left, const PxExpression *right)
         return left->variable == right->variable;
     if (left->kind == PX_EXPRESSION_CALL)
         return left->function == right->function && same_type(left->type, right->type);
+    if (left->kind == PX_EXPRESSION_ROUTINE)
+        return left->routine == right->routine;
     if (left->kind != PX_EXPRESSION_LITERAL)
         return !px_is_subquery(left) || left->subquery == right->subquery;
     return left->type.kind == right->type.kind && left->value.kind == right->value.kind &&
@@ -186,6 +201,18 @@ bool
 px_expression_has_subquery(const PxExpression *expression)
 {
     return px_expression_any(expression, px_is_subquery);
+}
+
+static bool
+is_routine(const PxExpression *expression)
+{
+    return expression->kind == PX_EXPRESSION_ROUTINE;
+}
+
+bool
+px_expression_has_routine(const PxExpression *expression)
+{
+    return px_expression_any(expression, is_routine);
 }
 
 static bool

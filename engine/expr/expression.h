@@ -8,6 +8,7 @@
 #pragma once
 
 #include "data/compare.h"
+#include "data/routine.h"
 #include "expr/function.h"
 #include "expr/variable.h"
 
@@ -15,6 +16,7 @@ typedef enum {
     PX_EXPRESSION_LITERAL,  /* value */
     PX_EXPRESSION_VARIABLE, /* variable */
     PX_EXPRESSION_CALL,     /* function */
+    PX_EXPRESSION_ROUTINE,  /* routine: a stored function */
     PX_EXPRESSION_CASE,     /* condition, result, ..., else */
     PX_EXPRESSION_COALESCE,
     PX_EXPRESSION_LET,      /* a subject, computed once, then a value or condition that uses it */
@@ -56,6 +58,7 @@ typedef struct PxExpression {
         PxValue value;
         PxVariable *variable;
         const PxFunction *function;
+        const PxRoutine *routine;
         PxSubquery *subquery;
     };
 } PxExpression;
@@ -117,6 +120,7 @@ bool px_expression_any(const PxExpression *expression, bool (*test)(const PxExpr
 bool px_expression_is_volatile(const PxExpression *expression);
 bool px_expression_is_random(const PxExpression *expression); /* volatile, other than by SERIAL */
 bool px_expression_has_subquery(const PxExpression *expression);
+bool px_expression_has_routine(const PxExpression *expression);
 bool px_expression_has_parameter(const PxExpression *expression);
 bool px_expression_not_null(const PxExpression *expression);
 

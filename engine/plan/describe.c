@@ -21,6 +21,7 @@ static const struct {
     [PX_SEND_RANGE] = { "RANGE", "RANGE" },
     [PX_SEND_ROUND_ROBIN] = { "ROUND-ROBIN", "RND-ROBIN" },
     [PX_SEND_PARTITION] = { "PARTITION (KEY)", "PART (KEY)" },
+    [PX_SEND_VALUE] = { "VALUE", "VALUE" },
 };
 
 static const char *
@@ -132,6 +133,7 @@ plain_name(PxNode *node)
         [PX_NODE_UNION_ALL] = "UNION-ALL",
         [PX_NODE_HIERARCHY] = "SORT HIERARCHY",
         [PX_NODE_TEMP_TABLES] = "TEMP TABLE TRANSFORMATION",
+        [PX_NODE_TABLE_FUNCTION] = "COLLECTION ITERATOR PICKLER FETCH",
         [PX_NODE_FETCH] = "TABLE ACCESS BY INDEX ROWID",
         [PX_NODE_RECEIVE] = "PX RECEIVE",
         [PX_NODE_SELECTOR] = "PX SELECTOR",
@@ -148,7 +150,8 @@ plain_name(PxNode *node)
     case PX_NODE_AGGREGATE:
         return aggregate_name(node);
     case PX_NODE_SORT:
-        return node->for_join               ? "SORT JOIN"
+        return node->only_clusters          ? "HASH CLUSTER BY"
+               : node->for_join             ? "SORT JOIN"
                : node->limit != PX_NO_LIMIT ? "SORT ORDER BY STOPKEY"
                                             : "SORT ORDER BY";
     case PX_NODE_COUNT:

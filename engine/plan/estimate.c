@@ -9,6 +9,7 @@
 #define UNKNOWN_RANGE 0.33
 #define UNKNOWN_CONDITION 0.5
 #define LIKE_SHARE 0.05
+#define GUESSED_FUNCTION_ROWS 8168
 #define GUESSED_LEVELS 8
 
 static const PxColumnStatistics *
@@ -288,6 +289,8 @@ rows_before_conditions(PxPlanner *planner, const PxNode *node, double input)
         return (double)node->limit;
     case PX_NODE_PUMP:
         return node->rows;
+    case PX_NODE_TABLE_FUNCTION:
+        return GUESSED_FUNCTION_ROWS;
     case PX_NODE_AGGREGATE:
         return group_count(planner, node, input);
     case PX_NODE_RECURSION:

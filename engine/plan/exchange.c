@@ -104,8 +104,7 @@ px_enter_servers(PxPlanner *planner, PxNode *node, bool spread)
 {
     if (node->parallel)
         return node;
-    if (spread || !planner->emulation->hybrid_hash ||
-        px_tree_find(node, PX_NODE_COORDINATOR) != NULL)
+    if (spread || !planner->emulation->hybrid_hash || px_needs_coordinator(planner, node))
         return px_send(planner, node, PX_SEND_ROUND_ROBIN, NULL);
     PxNode *selector = px_node_new(planner->arena, PX_NODE_SELECTOR, node);
     selector->parallel = true;

@@ -21,7 +21,7 @@ is_hidden(PxPlanner *planner, PxNode *node)
     PxNodeKind below = px_under_projections(node)->kind;
     return !px_has_correlated_subquery(px_conjunction(planner->arena, &node->conditions)) &&
            (below == PX_NODE_VIEW || below == PX_NODE_JOIN || below == PX_NODE_PUMP ||
-            below == PX_NODE_GENERATOR);
+            below == PX_NODE_GENERATOR || below == PX_NODE_TABLE_FUNCTION);
 }
 
 static const char *
@@ -87,6 +87,9 @@ number_node(PxPlanner *planner, PxNode *node, Place place, bool counts_rows)
     if (node->kind == PX_NODE_SEND)
         place.fragment = node;
     node->fragment = place.fragment;
+    if (place.fragment != NULL && px_is_parallel_send(place.fragment) &&
+        px_calls_serial_routine(planner, node))
+        place.fragment->exchange.coordinator->tree.forced_serial = true;
     if (is_hidden(planner, node)) {
         number_node(planner, px_child(node, 0), place, false);
         px_list_add_all(planner->arena, &((PxLine *)lines->items[node->line])->filters,

@@ -259,6 +259,8 @@ px_place(PxPlanner *planner, PxNode *node)
         return place_recursion(planner, node);
     case PX_NODE_WRITE:
         return place_write(planner, node);
+    case PX_NODE_TABLE_FUNCTION:
+        return px_place_table_function(planner, node);
     default:
         for (size_t i = 0; i < node->children.count; i++)
             node->children.items[i] = px_place_serial(planner, px_child(node, i));

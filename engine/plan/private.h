@@ -84,6 +84,11 @@ PxNode *px_without_queues(PxPlanner *planner, PxNode *node);
 PxNode *px_iterate(PxPlanner *planner, PxNode *node, PxGranules granules);
 bool px_is_parallel_send(const PxNode *send);
 
+/* routines.c */
+bool px_calls_serial_routine(PxPlanner *planner, PxNode *node);
+bool px_needs_coordinator(PxPlanner *planner, PxNode *node);
+PxNode *px_place_table_function(PxPlanner *planner, PxNode *function);
+
 /* prune.c and lines.c */
 void px_prune(PxPlanner *planner, PxNode *node, const PxVariableSet *needed);
 PxNode *px_sweep(PxNode *node);

@@ -116,7 +116,8 @@ prune_children(PxPlanner *planner, PxNode *node, const PxVariableSet *needed)
         prune_recursion(planner, node, needed);
         return;
     }
-    if (node->kind != PX_NODE_AGGREGATE && node->kind != PX_NODE_WRITE)
+    if (node->kind != PX_NODE_AGGREGATE && node->kind != PX_NODE_WRITE &&
+        node->kind != PX_NODE_TABLE_FUNCTION)
         px_set_add_all(planner->arena, &inputs, needed);
     add_inputs(planner->arena, node, needed, &inputs);
     for (size_t i = 0; i < node->children.count; i++) {

@@ -88,6 +88,8 @@ order_below(const PxNode *node, PxOrderNeed order)
         return PX_ORDER_SEEN;
     case PX_NODE_WRITE:
         return node->write.row_id == NULL ? PX_ORDER_LOOSE : PX_ORDER_IGNORED;
+    case PX_NODE_TABLE_FUNCTION:
+        return node->call.routine->traits.split != PX_SPLIT_NONE ? PX_ORDER_LOOSE : PX_ORDER_SEEN;
     case PX_NODE_FILTER:
     case PX_NODE_PROJECT:
     case PX_NODE_VIEW:

@@ -273,6 +273,18 @@ form_of(const PxRoutineCall *call)
     return g_string_free(key, FALSE);
 }
 
+bool
+px_library_has_routine(PxLibrary *library, PxSqlHost *host, const char *name)
+{
+    PxPlUnit *unit = unit_new(NULL);
+    PxCompiler compiler = begin_compiling(library, host, unit);
+    bool found = px_pl_find_called(&compiler, name) != NULL;
+
+    found |= !end_compiling(&compiler, NULL);
+    unit_free(unit);
+    return found;
+}
+
 const PxRoutine *
 px_library_find_routine(PxLibrary *library, PxSqlHost *host, const PxRoutineCall *call,
                         GError **error)

@@ -19,7 +19,10 @@ void px_library_free(PxLibrary *library);
 /* Frees the units that are out of date. No statement of the session may be open or running. */
 void px_library_sweep(PxLibrary *library, PxRuntime *runtime);
 
-/* NULL, with no error, when there is no such function. The routine lasts until a sweep. */
+/* Whether the name is that of a stored function or type, or of a unit that has errors. */
+bool px_library_has_routine(PxLibrary *library, PxSqlHost *host, const char *name);
+
+/* NULL on failure. The routine lasts until a sweep. */
 const PxRoutine *px_library_find_routine(PxLibrary *library, PxSqlHost *host,
                                          const PxRoutineCall *call, GError **error);
 

@@ -56,7 +56,7 @@ struct PxPlSymbol {
     /* SUBPROGRAM */
     PxPlCode *code;
     PxRoutineTraits traits;
-    const PxPlSymbol *split_cursor; /* the parameter that its PARTITION clause names */
+    const PxPlSymbol *named_cursor; /* the parameter that its heading deals out or arranges */
     bool is_pipelined;
     bool is_defined;
     int break_column;
@@ -280,7 +280,8 @@ const PxPlType *px_pl_table_row(PxCompiler *compiler, const char *name);
 /* control_break.c: see PxRoutine's break_column. */
 int px_pl_find_break_column(PxArena *arena, const PxPlBlock *block, const PxPlType *row);
 
-/* entry.c. NULL, with no error, when the call names no stored function or type. */
+/* entry.c. Both return NULL when they find nothing. */
+const PxPlSymbol *px_pl_find_called(PxCompiler *compiler, const char *name);
 const PxEntry *px_pl_entry(PxCompiler *compiler, const PxRoutineCall *call);
 
 /* library.c. A stored unit's symbol, or NULL. Both note that the unit at hand depends on the name.

@@ -143,6 +143,7 @@ typedef struct {
     const PxPlSymbol *symbol;
     const PxPlType *type; /* a variable's, or that of the innermost field named */
     PxPlSpan span;
+    const char *name; /* the last */
     bool is_qualified;
 } Path;
 
@@ -161,6 +162,7 @@ read_path(PxCompiler *compiler, PxLexer lexer)
         if (name == NULL || ++length > LONGEST_PATH)
             break;
         path.is_qualified = node != NULL;
+        path.name = name;
         node = px_pl_node(compiler, node != NULL ? PX_PL_MEMBER : PX_PL_NAME, name, node, NULL);
         node->offset = path.span.offset;
         if (path.type == NULL) {
@@ -186,19 +188,30 @@ end_of_selectors(PxLexer lexer)
     return lexer.position;
 }
 
+/* A variable hides a stored function, which the binder would find first. */
+static bool
+hides_program(PxCompiler *compiler, const Path *path)
+{
+    g_autoptr(PxObject) object = px_catalog_find(compiler->host->catalog, path->name);
+
+    return object != NULL && object->kind == PX_OBJECT_PROGRAM;
+}
+
 /* `lexer` stands after the name. Whether this is something that only PL/SQL can mean. */
 static bool
 is_procedural(PxCompiler *compiler, const PxToken *name, PxLexer lexer)
 {
-    if (!px_phrase_follows(lexer, ".|%|("))
-        return false;
-
     Path path = read_path(compiler, (PxLexer){ lexer.text, name->offset });
+
     lexer.position = path.span.end;
-    return px_phrase_follows(lexer, "% _") ||
-           (path.type != NULL && px_pl_is_collection(path.type) &&
-            (px_phrase_follows(lexer, "(") ||
-             px_phrase_follows(lexer, ". COUNT|FIRST|LAST|LIMIT|NEXT|PRIOR")));
+    if (px_phrase_follows(lexer, "% _"))
+        return true;
+    if (path.type == NULL)
+        return false;
+    if (!px_pl_is_collection(path.type))
+        return !px_phrase_follows(lexer, "(") && hides_program(compiler, &path);
+    return px_phrase_follows(lexer, "(") ||
+           px_phrase_follows(lexer, ". COUNT|FIRST|LAST|LIMIT|NEXT|PRIOR");
 }
 
 /* `lexer` stands after INTO, and is moved to the end of the targets. */

@@ -7,8 +7,8 @@
 /* The name of the one column of a collection of scalars. */
 #define VALUE_COLUMN "COLUMN_VALUE"
 
-static const PxPlSymbol *
-find_called(PxCompiler *compiler, const char *name)
+const PxPlSymbol *
+px_pl_find_called(PxCompiler *compiler, const char *name)
 {
     g_auto(GStrv) parts = g_strsplit(name, ".", 2);
     PxPlNode *node = px_pl_node(compiler, PX_PL_NAME, parts[0], NULL, NULL);
@@ -62,15 +62,33 @@ receive_arguments(PxCompiler *compiler, PxEntry *entry, const PxRoutineCall *cal
     return nodes;
 }
 
+/* Rows are dealt out and arranged before any conversion, so a key must need none. */
+static bool
+keys_suit(const PxPlType *given, const PxPlType *row, PxCursorKeys keys)
+{
+    for (size_t i = 0; i < keys.count; i++) {
+        const PxPlField *found = given->fields.items[keys.positions[i]];
+        const PxPlField *wanted = row->fields.items[keys.positions[i]];
+
+        if (px_form_of(found->type->scalar.kind) != px_form_of(wanted->type->scalar.kind))
+            return false;
+    }
+    return true;
+}
+
 /* A strong cursor parameter says which columns its query must have. */
 static void
-check_cursor(PxCompiler *compiler, const PxRoutineCall *call, const PxPlSymbol *parameter)
+check_cursor(PxCompiler *compiler, const PxRoutineCall *call, const PxPlSymbol *parameter,
+             const PxRoutineTraits *traits)
 {
     const PxPlType *row = parameter->type->element;
 
     PX_EACH (PxRoutineArgument, argument, &call->arguments) {
+        const PxPlType *given = px_pl_row_type(compiler->arena, &argument->columns);
+
         if (argument->columns.count > 0 && row != NULL &&
-            !px_pl_type_converts(px_pl_row_type(compiler->arena, &argument->columns), row))
+            !(px_pl_type_converts(given, row) && keys_suit(given, row, traits->split_keys) &&
+              keys_suit(given, row, traits->arrival_keys)))
             px_pl_refuse(compiler, 0,
                          "PLS-00306: wrong number or types of arguments in call to '%s': the "
                          "query's %zu columns do not match the %zu that '%s' returns",
@@ -82,9 +100,10 @@ static void
 adopt_heading(PxCompiler *compiler, PxEntry *entry, const PxRoutineCall *call,
               const PxPlSymbol *function, const PxList *values)
 {
-    bool has_cursor = false;
+    PxRoutineTraits *traits = &entry->routine.traits;
 
-    entry->routine.traits = function->traits;
+    traits->deterministic = function->traits.deterministic;
+    traits->parallel_enabled = function->traits.parallel_enabled;
     entry->routine.break_column = function->break_column;
     for (size_t i = 0; i < values->count; i++) {
         const PxPlSymbol *parameter = function->parameters.items[i];
@@ -94,12 +113,10 @@ adopt_heading(PxCompiler *compiler, PxEntry *entry, const PxRoutineCall *call,
             px_fail(&compiler->error, 6572, "Function %s has out arguments", call->name);
         if (value == NULL || value->type->kind != PX_PL_CURSOR)
             continue;
-        check_cursor(compiler, call, parameter);
-        has_cursor = function->split_cursor == NULL || function->split_cursor == parameter;
+        if (parameter == function->named_cursor)
+            *traits = function->traits;
+        check_cursor(compiler, call, parameter, traits);
     }
-    if (!has_cursor)
-        entry->routine.traits = (PxRoutineTraits){ function->traits.deterministic,
-                                                   function->traits.parallel_enabled, .split = 0 };
 }
 
 /* A pipelined function's result has the type of its collection, and no value. */
@@ -109,8 +126,10 @@ emit_call(PxCompiler *compiler, PxEntry *entry, const PxRoutineCall *call, const
 {
     PxList values;
 
-    if (called->kind == PX_SYMBOL_TYPE)
+    if (called->kind == PX_SYMBOL_TYPE) {
+        entry->routine.traits.parallel_enabled = true;
         return px_pl_construct(compiler, called->type, arguments, 0);
+    }
 
     const PxPlSymbol *function = px_pl_choose(compiler, called, arguments, 0, true, &values);
     if (function == NULL)
@@ -224,10 +243,12 @@ emit_scalar_entry(PxCompiler *compiler, PxEntry *entry, const PxRoutineCall *cal
 const PxEntry *
 px_pl_entry(PxCompiler *compiler, const PxRoutineCall *call)
 {
-    const PxPlSymbol *called = find_called(compiler, call->name);
+    const PxPlSymbol *called = px_pl_find_called(compiler, call->name);
 
-    if (called == NULL)
+    if (called == NULL) {
+        px_pl_refuse(compiler, 0, "PLS-00201: identifier '%s' must be declared", call->name);
         return NULL;
+    }
 
     PxEntry *entry = PX_NEW(compiler->arena, PxEntry);
     PxPlCode *code = px_pl_code_new(compiler);

@@ -19,12 +19,15 @@ find_cursor_parameter(PxCompiler *compiler, const PxPlSymbol *function, const Px
 }
 
 static PxCursorKeys
-find_keys(PxCompiler *compiler, const PxPlSymbol *function, const PxPlCursorClause *clause)
+find_keys(PxCompiler *compiler, PxPlSymbol *function, const PxPlCursorClause *clause)
 {
     const PxPlSymbol *cursor = find_cursor_parameter(compiler, function, clause->cursor);
     const PxPlType *row = cursor != NULL ? cursor->type->element : NULL;
     PxCursorKeys keys = { PX_NEW_ARRAY(compiler->arena, size_t, clause->columns.count), 0 };
 
+    if (function->named_cursor != NULL && cursor != function->named_cursor)
+        px_pl_refuse_unsupported(compiler, clause->cursor->offset, "clauses on two cursors");
+    function->named_cursor = cursor;
     if (row == NULL) {
         if (clause->columns.count > 0)
             px_pl_refuse(compiler, clause->cursor->offset,
@@ -56,7 +59,7 @@ check_split(PxCompiler *compiler, const PxPlSymbol *function, const PxPlCursorCl
         return;
 
     const PxPlNode *column = clause->columns.items[0];
-    const PxPlField *field = px_pl_find_field(function->split_cursor->type->element, column->name);
+    const PxPlField *field = px_pl_find_field(function->named_cursor->type->element, column->name);
     if (traits->split_keys.count != 1 || field->type->scalar.kind != PX_TYPE_NUMBER)
         px_pl_refuse(compiler, column->offset,
                      "PLS-00757: PARTITION BY VALUE takes one column, which is a NUMBER");
@@ -71,7 +74,7 @@ read_heading(PxCompiler *compiler, PxPlSymbol *function, const PxPlHeading *head
         px_pl_refuse(compiler, function->offset,
                      "PLS-00630: pipelined functions must have a supported collection return type");
     if (heading->split.cursor != NULL) {
-        function->split_cursor = find_cursor_parameter(compiler, function, heading->split.cursor);
+
         function->traits.split_keys = find_keys(compiler, function, &heading->split);
         check_split(compiler, function, &heading->split);
     }

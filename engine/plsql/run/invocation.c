@@ -125,7 +125,6 @@ px_invocation_start(PxInvocation *invocation, const PxValue *arguments, PxSqlCur
 
     px_invocation_stop(invocation);
     px_machine_start(&invocation->machine, invocation->runtime, entry->code);
-    invocation->rows_piped = 0;
 
     PxCell *cells = invocation->machine.root->cells;
     for (size_t i = 0; arguments != NULL && i < entry->arguments.count; i++) {
