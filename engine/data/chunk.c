@@ -7,6 +7,7 @@ px_chunk_new(PxAccount *account, size_t width)
     PxChunk *chunk = px_allocate(account, size);
 
     chunk->next = NULL;
+    chunk->spilled = NULL;
     chunk->batch = (PxBatch){ .width = width, .columns = (PxVector *)(chunk->columns + width) };
     for (size_t i = 0; i < width; i++)
         px_column_init(&chunk->columns[i], account, PX_FORM_INTEGER);
@@ -20,6 +21,7 @@ px_chunk_free(PxChunk *chunk)
         return;
     for (size_t i = 0; i < chunk->batch.width; i++)
         px_column_release(&chunk->columns[i]);
+    px_free(chunk->spilled);
     px_free(chunk);
 }
 

@@ -335,24 +335,33 @@ own_texts(PxColumn *column, PxText *texts, size_t count)
     }
 }
 
-/* Writes over the rows from `first` on, for which there is room. */
-static inline void
-write_rows(PxColumn *column, size_t first, const PxVector *source, const PxRow *rows, size_t count)
+PX_INLINE void
+write_vector(const PxVector *vector, size_t first, const PxVector *source, const PxRow *rows, size_t count)
 {
-    const PxVector *vector = &column->vector;
-    void *slots = (char *)vector->data + first * px_form_size(vector->form);
-
     if (vector->form == source->form && vector->scale == source->scale) {
-        copy_slots(slots, source, rows, count);
+        copy_slots((char *)vector->data + first * px_form_size(vector->form), source, rows, count);
     } else {
         PxVector target = px_vector_slice(vector, first);
 
         convert_numbers(&target, source, rows, count);
     }
-    if (source->transient && source->form == PX_FORM_TEXT)
-        own_texts(column, slots, count);
     if (vector->nulls != NULL)
         copy_nulls(vector->nulls + first, source, rows, count);
+}
+
+void
+px_vector_write(const PxVector *target, size_t first, const PxVector *source, const PxRow *rows, size_t count)
+{
+    write_vector(target, first, source, rows, count);
+}
+
+/* Writes over the rows from `first` on, for which there is room. */
+static inline void
+write_rows(PxColumn *column, size_t first, const PxVector *source, const PxRow *rows, size_t count)
+{
+    write_vector(&column->vector, first, source, rows, count);
+    if (source->transient && source->form == PX_FORM_TEXT)
+        own_texts(column, column->vector.texts + first, count);
 }
 
 bool
@@ -380,17 +389,26 @@ px_column_append_value(PxColumn *column, const PxValue *value)
 }
 
 bool
-px_column_append_nulls(PxColumn *column, size_t count)
+px_column_append_zeros(PxColumn *column, size_t count)
 {
     size_t size = px_form_size(column->vector.form);
 
-    px_column_nulls(column);
     if (!reserve(column, column->count + count))
         return false;
     memset((char *)column->vector.data + column->count * size, 0, count * size);
-    memset(column->vector.nulls + column->count, 1, count);
+    if (column->vector.nulls != NULL)
+        memset(column->vector.nulls + column->count, 0, count);
     column->vector.constant = false;
     column->count += count;
+    return true;
+}
+
+bool
+px_column_append_nulls(PxColumn *column, size_t count)
+{
+    if (!px_column_append_zeros(column, count))
+        return false;
+    memset(px_column_nulls(column) + column->count - count, 1, count);
     return true;
 }
 
@@ -423,5 +441,27 @@ px_column_scatter(PxColumn *column, const PxRow *targets, const PxVector *source
         scatter_sized(vector->data, source->data, targets, count, sizeof(int64_t));
     for (size_t i = 0; vector->nulls != NULL && i < count; i++)
         vector->nulls[targets[i]] = px_vector_is_null(source, i);
+    return true;
+}
+
+bool
+px_column_permute(PxColumn *column, const PxVector *source, const PxRow *places, size_t count)
+{
+    PxVector *vector = &column->vector;
+
+    if (!px_column_prepare_large(column, source->form, count))
+        return false;
+    vector->scale = source->scale;
+    vector->transient = false;
+    if (source->form == PX_FORM_DECIMAL)
+        scatter_sized(vector->data, source->data, places, count, sizeof(PxNumber));
+    else if (source->form == PX_FORM_TEXT)
+        scatter_sized(vector->data, source->data, places, count, sizeof(PxText));
+    else
+        scatter_sized(vector->data, source->data, places, count, sizeof(int64_t));
+    if (source->nulls != NULL)
+        scatter_sized((char *)px_column_nulls(column), (const char *)source->nulls, places, count, 1);
+    if (source->transient && source->form == PX_FORM_TEXT)
+        own_texts(column, vector->texts, count);
     return true;
 }

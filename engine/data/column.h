@@ -62,6 +62,7 @@ bool px_column_append(PxColumn *column, const PxVector *source, const PxRow *row
 /* Appends a value, or a NULL, of the column's family. Long text is copied. */
 bool px_column_append_value(PxColumn *column, const PxValue *value);
 
+bool px_column_append_zeros(PxColumn *column, size_t count);
 bool px_column_append_nulls(PxColumn *column, size_t count);
 
 /* Overwrites column[targets[i]] with source[i]. Transient text is copied. */
@@ -70,3 +71,13 @@ bool px_column_scatter(PxColumn *column, const PxRow *targets, const PxVector *s
 
 /* Brings a NUMBER column to a form and scale that also hold any vector like `other`. */
 bool px_column_widen(PxColumn *column, const PxVector *other);
+
+/* Fills the column so that column[places[i]] is source[i]. Transient text is copied. */
+bool px_column_permute(PxColumn *column, const PxVector *source, const PxRow *places, size_t count);
+
+/*
+ * Overwrites target[first...] with source[rows[i]], or its first `count`, borrowing text. The target
+ * has the source's form and scale or is DECIMAL, and has a NULL mask if the source does. Threads
+ * may write different rows of one target.
+ */
+void px_vector_write(const PxVector *target, size_t first, const PxVector *source, const PxRow *rows, size_t count);

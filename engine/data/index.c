@@ -219,12 +219,9 @@ px_index_runs(PxIndex *index, const PxTable *table, const PxStop *stop)
     return g_steal_pointer(&runs);
 }
 
-size_t
-px_index_seek(const PxIndexRun *run, const PxVector *key, size_t row, size_t width, bool after)
+static size_t
+bisect(const PxIndexRun *run, const PxVector *key, size_t row, size_t width, bool after, size_t low, size_t high)
 {
-    size_t low = 0;
-    size_t high = run->count;
-
     while (low < high) {
         size_t middle = (low + high) / 2;
 
@@ -234,6 +231,22 @@ px_index_seek(const PxIndexRun *run, const PxVector *key, size_t row, size_t wid
             high = middle;
     }
     return low;
+}
+
+size_t
+px_index_seek(const PxIndexRun *run, const PxVector *key, size_t row, size_t width, bool after)
+{
+    return bisect(run, key, row, width, after, 0, run->count);
+}
+
+size_t
+px_index_seek_near(const PxIndexRun *run, const PxVector *key, size_t width, size_t start)
+{
+    size_t step = 1;
+
+    for (; start + step <= run->count && px_compare_keys(run->keys, start + step - 1, key, 0, width) <= 0; step *= 2)
+        start += step;
+    return bisect(run, key, 0, width, true, start, MIN(start + step - 1, run->count));
 }
 
 static bool

@@ -57,3 +57,6 @@ bool px_index_has_duplicate(const PxIndex *index, const GPtrArray *runs, size_t 
 /* The first entry whose first `width` columns are not below the key, or above it if `after`. */
 size_t px_index_seek(const PxIndexRun *run, const PxVector *key, size_t row, size_t width,
                      bool after);
+
+/* The first entry from `start` on that is above the one-row key. Quick when that is near. */
+size_t px_index_seek_near(const PxIndexRun *run, const PxVector *key, size_t width, size_t start);

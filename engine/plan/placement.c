@@ -93,6 +93,7 @@ place_sort(PxPlanner *planner, PxNode *node)
     }
     PxNode *receive = px_send(planner, input, PX_SEND_RANGE, &node->keys);
     px_child(receive, 0)->directions = node->directions;
+    px_child(receive, 0)->shared = true;
     return px_gather(planner, adopt(node, receive), PX_SEND_QC_ORDER);
 }
 

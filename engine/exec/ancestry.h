@@ -1,0 +1,49 @@
+/*
+ * ancestry.h - finding a row of a recursion that equals one of its ancestors.
+ *
+ * Rows are compared by a 64-bit hash of their cycle key. Near the roots, walking up from each row
+ * is cheapest. Deeper down that would be quadratic, so rows are only recorded, and the whole forest
+ * is searched now and then in one linear pass. Each thread records in an ancestry of its own.
+ */
+#pragma once
+
+#include "base/arena.h"
+
+typedef struct PxAncestor {
+    uint64_t hash;
+    struct PxAncestor *parent;
+    struct PxAncestor *first_child; /* these two are set by the search */
+    struct PxAncestor *next_sibling;
+} PxAncestor;
+
+typedef struct {
+    PxArena arena;
+    PxList blocks;
+    size_t count;
+    size_t linked;
+} PxAncestry;
+
+/* Levels to which each row is checked as it is recorded. */
+#define PX_WALKED_LEVELS 16
+
+/* Records rows and turns each of `links` from its parent into itself. A root's parent is NULL. */
+void px_ancestry_record(PxAncestry *ancestry, const uint64_t *hashes, PxAncestor **links, size_t count);
+
+/* Whether a recorded row equals one of its ancestors. */
+static inline bool
+px_ancestor_repeats(const PxAncestor *row)
+{
+    const PxAncestor *above = row->parent;
+
+    while (above != NULL && above->hash != row->hash)
+        above = above->parent;
+    return above != NULL;
+}
+
+/* Adds the rows recorded since the last call to a forest. No thread may be recording. */
+void px_ancestry_link(PxAncestry *ancestry, PxAncestor **roots);
+
+/* Whether any row of a forest of that depth repeats. False at the memory limit too. */
+bool px_forest_repeats(const PxAncestor *roots, size_t depth, PxAccount *account);
+
+void px_ancestry_clear(PxAncestry *ancestry);

@@ -1,0 +1,39 @@
+/*
+ * exchange.h - what the two ends of a table queue share. plan/exchange.c says why two server sets
+ * cannot deadlock.
+ */
+#pragma once
+
+#include "exec/rows.h"
+#include "px/queue.h"
+
+/* The state of a SEND node. The coordinator fills it before any server starts. */
+typedef struct {
+    size_t consumers; /* 0 when the coordinator runs the tree alone */
+    PxQueue *queue;
+    PxRows *prepared; /* by consumer: what the coordinator has produced for it */
+
+    PxList samples; /* RANGE: each producer's PxFlatRows */
+    PxFlatRows splitters;
+} PxExchangeState;
+
+static inline PxExchangeState *
+px_exchange_state(PxWorker *worker, const PxNode *send)
+{
+    return px_node_state(worker, send, sizeof(PxExchangeState));
+}
+
+/* Runs, in their order, the fragments at or below a send that belong to the worker's set. */
+void px_run_fragments(PxWorker *worker, const PxNode *send);
+
+/* Takes a chunk from a lane in place of `*held`, which it frees. Counts the wait and the bytes. */
+const PxBatch *px_take_chunk(PxOperator *self, PxQueue *queue, PxMember *member, size_t lane, PxChunk **held);
+
+/* Whether the set's input to a STATISTICS COLLECTOR was a mere handful. Its child must have run. */
+bool px_collector_found_few(PxWorker *worker, const PxNode *collector);
+
+/* Reads all of the child into `rows`, and agrees with the other producers on the ranges. */
+bool px_choose_ranges(PxOperator *send, const PxPick *keys, PxRows *rows, PxFlatRows *samples);
+
+/* Stores which range each row's key is in. */
+void px_find_ranges(const PxOperator *send, const PxFlatRows *splitters, const PxVector *keys, size_t count, uint32_t *ranges);

@@ -1,0 +1,261 @@
+#include "exec/join_table.h"
+
+#include "data/hash.h"
+
+#define PREFETCH_DISTANCE 24
+#define BLOOM_RETRY_BATCHES 64
+
+static size_t
+slots_for(size_t keys)
+{
+    return (size_t)1 << g_bit_storage(keys * (keys <= 4096 ? 4 : 2));
+}
+
+static inline PxJoinSlot *
+find_slot(const PxJoinShard *shard, uint64_t hash)
+{
+    size_t place = hash & shard->mask;
+
+    while (shard->slots[place].hash != hash && shard->slots[place].rows.length != 0)
+        place = (place + 1) & shard->mask;
+    return &shard->slots[place];
+}
+
+static bool
+resize(PxJoinTable *table, PxJoinShard *shard, size_t keys)
+{
+    PxJoinShard old = *shard;
+
+    shard->mask = slots_for(keys) - 1;
+    shard->slots = px_try_allocate_zeroed(table->account, (shard->mask + 1) * sizeof(PxJoinSlot));
+    for (size_t i = 0; shard->slots != NULL && old.slots != NULL && i <= old.mask; i++) {
+        if (old.slots[i].rows.length != 0)
+            *find_slot(shard, old.slots[i].hash) = old.slots[i];
+    }
+    px_free(old.slots);
+    return shard->slots != NULL;
+}
+
+/* One shard's rows while they are indexed. Until they are moved, a slot names its first row. */
+typedef struct {
+    PxJoinTable *table;
+    PxJoinShard *shard;
+    size_t first;
+    size_t count;
+    size_t distinct;
+    PxRow *leaders; /* by row: the first row with its hash */
+    bool collided;
+} Shard;
+
+static void
+check_keys(Shard *work, const PxVector *keys, const PxRow *leaders, size_t count)
+{
+    uint8_t same[PX_BATCH_ROWS];
+    const PxJoinTable *table = work->table;
+
+    if (!px_hash_is_exact(keys, table->key_width))
+        work->collided |= !px_match_keys(keys, px_all_rows(), table->columns, leaders, table->key_width, count, same);
+}
+
+static bool
+insert_batch(Shard *work, size_t done, size_t count)
+{
+    const PxJoinTable *table = work->table;
+    PxVector *keys = g_newa(PxVector, table->key_width + 1);
+    uint64_t hashes[PX_BATCH_ROWS];
+    PxRow *leaders = work->leaders + done;
+    size_t before = work->distinct;
+
+    /* The first batch shows how many distinct keys to expect. */
+    if ((work->distinct + count) * 2 > work->shard->mask &&
+        !resize(work->table, work->shard, done > 0 && before * 10 > done * 9 ? MAX(work->count, before + count) : before + count))
+        return false;
+    for (size_t key = 0; key < table->key_width; key++)
+        keys[key] = px_vector_slice(&table->columns[key], work->first + done);
+    px_hash_rows(keys, table->key_width, count, hashes);
+
+    const PxJoinShard shard = *work->shard;
+    size_t distinct = before;
+    for (size_t i = 0; i < count; i++) {
+        if (i + PREFETCH_DISTANCE < count)
+            __builtin_prefetch(&shard.slots[hashes[i + PREFETCH_DISTANCE] & shard.mask]);
+        PxJoinSlot *slot = find_slot(&shard, hashes[i]);
+        if (slot->rows.length++ == 0) {
+            slot->hash = hashes[i];
+            slot->rows.start = (PxRow)(work->first + done + i);
+            distinct++;
+        }
+        leaders[i] = slot->rows.start;
+    }
+    work->distinct = distinct;
+    if (distinct - before < count)
+        check_keys(work, keys, leaders, count);
+    return true;
+}
+
+/* Moves the rows of each hash together, keeping their order. */
+static bool
+group_rows(Shard *work)
+{
+    const PxJoinTable *table = work->table;
+    PxRow *next_place = px_try_allocate(table->account, work->count * sizeof(PxRow));
+    PxRow taken = 0;
+    PxColumn moved;
+    bool fits = next_place != NULL;
+
+    for (size_t i = 0; fits && i <= work->shard->mask; i++) {
+        PxStretch *rows = &work->shard->slots[i].rows;
+
+        if (rows->length == 0)
+            continue;
+        next_place[rows->start - work->first] = taken;
+        rows->start = (PxRow)work->first + taken;
+        taken += rows->length;
+    }
+    for (size_t row = 0; fits && row < work->count; row++)
+        work->leaders[row] = next_place[work->leaders[row] - work->first]++;
+    px_column_init(&moved, table->account, PX_FORM_INTEGER);
+    for (size_t i = 0; fits && i < table->width; i++) {
+        PxVector rows = px_vector_slice(&table->columns[i], work->first);
+
+        rows.transient = false;
+        fits = px_column_permute(&moved, &rows, work->leaders, work->count);
+        if (fits)
+            px_vector_write(&rows, 0, &moved.vector, NULL, work->count);
+    }
+    px_column_release(&moved);
+    px_free(next_place);
+    return fits;
+}
+
+static void
+add_shortcuts(const PxJoinTable *table, const PxJoinShard *shard)
+{
+    for (size_t i = 0; i <= shard->mask; i++) {
+        const PxJoinSlot *slot = &shard->slots[i];
+
+        if (slot->rows.length != 0 && table->direct != NULL)
+            table->direct[table->columns->integers[slot->rows.start] - table->bounds.lowest] = slot->rows;
+        else if (slot->rows.length != 0)
+            *px_bloom_word(&table->bloom, slot->hash) |= px_bloom_pattern(slot->hash);
+    }
+}
+
+bool
+px_join_table_index(PxJoinTable *table, size_t shard, size_t first, size_t count, const PxStop *stop)
+{
+    Shard work = { .table = table, .shard = &table->shards[shard], .first = first, .count = count };
+
+    *work.shard = (PxJoinShard){ 0 };
+    work.leaders = px_try_allocate(table->account, count * sizeof(PxRow));
+    bool fine = work.leaders != NULL && resize(table, work.shard, MIN(count, PX_BATCH_ROWS));
+    for (size_t done = 0; fine && done < count; done += PX_BATCH_ROWS)
+        fine = !px_stopped(stop) && insert_batch(&work, done, MIN(count - done, PX_BATCH_ROWS));
+    if (fine && slots_for(work.distinct) * 2 <= work.shard->mask)
+        fine = resize(table, work.shard, work.distinct);
+    if (fine && work.distinct > 1 && work.distinct < count && (table->needs_stretches || work.collided))
+        fine = group_rows(&work);
+    if (fine && (table->direct != NULL || table->bloom.words != NULL))
+        add_shortcuts(table, work.shard);
+    px_free(work.leaders);
+    table->distinct += work.distinct;
+    if (work.collided)
+        table->has_collisions = true;
+    return fine;
+}
+
+static void
+probe_directly(const PxJoinTable *table, const PxVector *key, size_t count, PxMatches *matches)
+{
+    uint64_t lowest = (uint64_t)table->bounds.lowest;
+    uint64_t beyond = (uint64_t)table->bounds.highest - lowest + 1;
+    const PxStretch *direct = table->direct;
+    const int64_t *keys = key->integers;
+    const uint8_t *nulls = key->nulls;
+    size_t found = 0;
+
+    for (size_t row = 0; row < count; row++) {
+        PxStretch rows = direct[MIN((uint64_t)keys[row] - lowest, beyond)];
+
+        matches->rows[found] = (PxRow)row;
+        matches->starts[found] = rows.start;
+        matches->lengths[found] = rows.length;
+        found += rows.length != 0 && (nulls == NULL || !nulls[row]);
+    }
+    matches->count = found;
+}
+
+/* Lists the rows that are worth a look in the slots. */
+static size_t
+select_candidates(const PxJoinTable *table, const PxVector *keys, size_t count, bool nulls_match, PxProbeScratch *scratch, PxRow *rows)
+{
+    bool filters = table->bloom.words != NULL && scratch->batches_without % BLOOM_RETRY_BATCHES == 0;
+    uint8_t has_null[PX_BATCH_ROWS];
+    bool any_null = !nulls_match && px_any_null(keys, table->key_width, count, has_null);
+
+    if (filters)
+        px_bloom_test(&table->bloom, scratch->hashes, count, scratch->mask);
+    else
+        memset(scratch->mask, 1, count);
+    for (size_t row = 0; any_null && row < count; row++)
+        scratch->mask[row] &= !has_null[row];
+    size_t found = px_select_mask(scratch->mask, count, true, rows);
+    scratch->batches_without = filters && found * 4 < count * 3 ? 0 : scratch->batches_without + 1;
+    return found;
+}
+
+PX_INLINE size_t
+look_up(const PxJoinTable *table, const uint64_t *hashes, size_t count, PxMatches *matches, bool sharded)
+{
+    const PxJoinShard only = table->shards[0];
+    unsigned shift = 64 - table->shard_bits;
+    size_t found = 0;
+
+    for (size_t i = 0; i < count; i++) {
+        PxRow row = matches->rows[i];
+
+        if (i + PREFETCH_DISTANCE < count) {
+            uint64_t later = hashes[matches->rows[i + PREFETCH_DISTANCE]];
+            const PxJoinShard *shard = sharded ? &table->shards[later >> shift] : &only;
+
+            __builtin_prefetch(&shard->slots[later & shard->mask]);
+        }
+        PxStretch rows = find_slot(sharded ? &table->shards[hashes[row] >> shift] : &only, hashes[row])->rows;
+        matches->rows[found] = row;
+        matches->starts[found] = rows.start;
+        matches->lengths[found] = rows.length;
+        found += rows.length != 0;
+    }
+    return found;
+}
+
+void
+px_join_table_probe(const PxJoinTable *table, const PxVector *keys, size_t count, bool nulls_match, PxProbeScratch *scratch,
+                    PxMatches *matches)
+{
+    matches->inexact = false;
+    if (table->direct != NULL && keys->form == PX_FORM_INTEGER && keys->scale == 0) {
+        probe_directly(table, keys, count, matches);
+        return;
+    }
+    px_hash_rows(keys, table->key_width, count, scratch->hashes);
+    count = select_candidates(table, keys, count, nulls_match, scratch, matches->rows);
+    matches->count = table->shard_bits > 0 ? look_up(table, scratch->hashes, count, matches, true)
+                                           : look_up(table, scratch->hashes, count, matches, false);
+    if (px_hash_is_exact(keys, table->key_width) && px_hash_is_exact(table->columns, table->key_width))
+        return;
+    if (table->has_collisions) {
+        matches->inexact = true;
+        return;
+    }
+    if (px_match_keys(keys, matches->rows, table->columns, matches->starts, table->key_width, matches->count, scratch->mask))
+        return;
+    count = matches->count;
+    matches->count = 0;
+    for (size_t i = 0; i < count; i++) {
+        matches->rows[matches->count] = matches->rows[i];
+        matches->starts[matches->count] = matches->starts[i];
+        matches->lengths[matches->count] = matches->lengths[i];
+        matches->count += scratch->mask[i];
+    }
+}

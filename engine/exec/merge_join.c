@@ -1,0 +1,130 @@
+/*
+ * merge_join.c - MERGE JOIN: both inputs come sorted on the keys, ascending with NULLs last. The
+ * inner side is kept in memory, and a position in it moves forward as the outer rows go by.
+ */
+#include "exec/prober.h"
+#include "exec/rows.h"
+
+typedef struct {
+    PxOperator base;
+    PxPick inner_input;
+    PxPick outer_input;
+    PxFlatRows inner;
+    bool has_read;
+    size_t low; /* the stretch that matched last */
+    size_t high;
+    size_t next_leftover;
+    PxRow *wild;
+    size_t wild_count;
+    PxProber prober;
+} MergeJoin;
+
+static void
+merge_init(PxOperator *self)
+{
+    MergeJoin *join = (MergeJoin *)self;
+
+    px_prober_init(&join->prober, self);
+    join->inner_input = px_pick_new(&self->arena, &join->prober.build_layout, px_input_layout(self, 1));
+    join->outer_input = px_pick_new(&self->arena, &join->prober.probe_layout, px_input_layout(self, 0));
+    join->inner = px_flat_rows_new(&self->arena, join->prober.build_layout.count);
+}
+
+static bool
+read_inner(MergeJoin *join)
+{
+    PxOperator *self = &join->base;
+    PxProber *prober = &join->prober;
+
+    join->has_read = true;
+    if (!px_flat_rows_drain(&join->inner, self, self->children[1], &join->inner_input))
+        return false;
+    prober->build = join->inner.vectors;
+    prober->build_count = join->inner.count;
+    if (prober->marks_build)
+        prober->build_matched = px_try_allocate_zeroed(self->arena.account, join->inner.count);
+    if (self->node->join.null_aware)
+        join->wild = px_prober_find_wild(prober, &join->wild_count);
+    px_line_state(self)->emptied_by_null = join->wild_count > 0 && prober->key_width == 1 && prober->kind == PX_JOIN_ANTI &&
+                                           self->node->conditions.count == 0;
+    return !px_failed(self);
+}
+
+static int
+compare_inner(const MergeJoin *join, size_t inner_row, size_t outer_row)
+{
+    if (inner_row == join->inner.count)
+        return 1;
+    return px_compare_keys(join->inner.vectors, inner_row, join->prober.probe, outer_row, join->prober.key_width);
+}
+
+static void
+match_batch(MergeJoin *join, size_t count)
+{
+    PxProber *prober = &join->prober;
+    PxMatches *matches = &prober->matches;
+    uint8_t has_null[PX_BATCH_ROWS];
+    bool any_null = !join->base.node->join.nulls_match && px_any_null(prober->probe, prober->key_width, count, has_null);
+
+    prober->probe_count = count;
+    memset(prober->matched, 0, count);
+    matches->count = 0;
+    matches->inexact = false;
+    for (PxRow row = 0; row < count; row++) {
+        if (any_null && has_null[row])
+            continue;
+        if (join->low == join->high || compare_inner(join, join->low, row) != 0) {
+            for (join->low = join->high; compare_inner(join, join->low, row) < 0;)
+                join->low++;
+            for (join->high = join->low; compare_inner(join, join->high, row) == 0;)
+                join->high++;
+        }
+        matches->rows[matches->count] = row;
+        matches->starts[matches->count] = (PxRow)join->low;
+        matches->lengths[matches->count] = (PxRow)(join->high - join->low);
+        matches->count += join->high > join->low;
+    }
+    if (join->base.node->join.null_aware)
+        px_prober_match_nulls(prober, join->wild, join->wild_count);
+    px_prober_begin(prober);
+}
+
+static const PxBatch *
+merge_next(PxOperator *self)
+{
+    MergeJoin *join = (MergeJoin *)self;
+    const PxBatch *batch;
+
+    if (!join->has_read && !read_inner(join))
+        return NULL;
+    while ((batch = px_prober_next(&join->prober)) == NULL) {
+        const PxBatch *outer = px_failed(self) ? NULL : px_next(self->children[0]);
+
+        if (outer == NULL)
+            break;
+        px_pick(&join->outer_input, outer->columns, NULL, outer->count, join->prober.probe);
+        match_batch(join, outer->count);
+    }
+    for (; batch == NULL && join->prober.marks_build && join->next_leftover < join->inner.count; join->next_leftover += PX_BATCH_ROWS)
+        batch = px_prober_leftovers(&join->prober, join->next_leftover, MIN(join->inner.count - join->next_leftover, PX_BATCH_ROWS));
+    return batch;
+}
+
+static void
+merge_rescan(PxOperator *self)
+{
+    MergeJoin *join = (MergeJoin *)self;
+
+    join->low = join->high = join->next_leftover = 0;
+    join->prober.finished = true;
+    px_rescan(self->children[0]);
+    if (px_child(self->node, 1)->invariant && !join->prober.marks_build)
+        return;
+    join->has_read = false;
+    px_flat_rows_reset(&join->inner);
+    g_clear_pointer(&join->prober.build_matched, px_free);
+    g_clear_pointer(&join->wild, px_free);
+    px_rescan(self->children[1]);
+}
+
+const PxOperatorOps px_merge_join_ops = { .size = sizeof(MergeJoin), .init = merge_init, .next = merge_next, .rescan = merge_rescan };

@@ -1,0 +1,111 @@
+#include "exec/rows.h"
+
+static bool
+add_chunk(PxRows *rows, PxOperator *self, const PxBatch *batch)
+{
+    PxChunk *full = rows->last;
+    PxChunk *chunk = px_chunk_new(self->arena.account, batch->width);
+
+    *(full != NULL ? &full->next : &rows->first) = chunk;
+    rows->last = chunk;
+    if (full == NULL)
+        return true;
+    px_chunk_reserve(chunk, batch->columns);
+    return (!rows->always_spills && px_work_area_room(self) > 0) || px_spill_chunk(self, full);
+}
+
+bool
+px_rows_append(PxRows *rows, PxOperator *self, const PxBatch *batch, const PxRow *chosen, size_t count)
+{
+    for (size_t done = 0; done < count; done += px_chunk_append(rows->last, batch->columns, chosen, done, count)) {
+        if ((rows->last == NULL || px_chunk_is_full(rows->last)) && !add_chunk(rows, self, batch))
+            return false;
+    }
+    rows->count += count;
+    return true;
+}
+
+const PxBatch *
+px_rows_take(PxRows *rows, PxOperator *self)
+{
+    px_chunk_free(rows->taken);
+    rows->taken = rows->first;
+    if (rows->taken == NULL)
+        return NULL;
+    rows->first = rows->taken->next;
+    rows->last = rows->first != NULL ? rows->last : NULL;
+    rows->count -= rows->taken->batch.count;
+    return px_restore_chunk(self, rows->taken) ? &rows->taken->batch : NULL;
+}
+
+void
+px_rows_clear(PxRows *rows)
+{
+    while (rows->first != NULL) {
+        PxChunk *chunk = rows->first;
+
+        rows->first = chunk->next;
+        px_chunk_free(chunk);
+    }
+    px_chunk_free(rows->taken);
+    *rows = (PxRows){ 0 };
+}
+
+bool
+px_rows_drain(PxRows *rows, PxOperator *self, PxOperator *child)
+{
+    const PxBatch *batch;
+
+    while ((batch = px_next(child)) != NULL && px_rows_append(rows, self, batch, NULL, batch->count))
+        continue;
+    return !px_failed(self);
+}
+
+PxFlatRows
+px_flat_rows_new(PxArena *arena, size_t width)
+{
+    return (PxFlatRows){ width, 0, px_columns_new(arena, width), PX_NEW_ARRAY(arena, PxVector, width) };
+}
+
+bool
+px_flat_rows_append(PxFlatRows *rows, const PxVector *columns, const PxRow *chosen, size_t count)
+{
+    for (size_t i = 0; i < rows->width; i++) {
+        if (!px_column_append(&rows->columns[i], &columns[i], chosen, count))
+            return false;
+        rows->vectors[i] = rows->columns[i].vector;
+    }
+    rows->count += count;
+    return true;
+}
+
+bool
+px_flat_rows_drain(PxFlatRows *rows, PxOperator *self, PxOperator *child, const PxPick *pick)
+{
+    PxVector *picked = px_allocate(self->arena.account, rows->width * sizeof(PxVector));
+    const PxBatch *batch;
+
+    while ((batch = px_next(child)) != NULL) {
+        px_pick(pick, batch->columns, NULL, batch->count, picked);
+        if (rows->count + batch->count >= UINT32_MAX || !px_flat_rows_append(rows, picked, NULL, batch->count))
+            return px_out_of_memory(self) != NULL;
+    }
+    px_free(picked);
+    return !px_failed(self);
+}
+
+void
+px_flat_rows_reset(PxFlatRows *rows)
+{
+    for (size_t i = 0; i < rows->width; i++)
+        px_column_reset(&rows->columns[i], rows->columns[i].vector.form);
+    rows->count = 0;
+}
+
+void
+px_flat_rows_release(PxFlatRows *rows)
+{
+    for (size_t i = 0; i < rows->width; i++)
+        px_column_release(&rows->columns[i]);
+    rows->count = 0;
+}

@@ -1,0 +1,286 @@
+/*
+ * window.c - WINDOW SORT: sorts all its input by partition and order, computes a column for each
+ * analytic function, and returns the rows in that order. It works in memory.
+ */
+#include "exec/window.h"
+
+#include "exec/accumulator.h"
+
+typedef struct {
+    PxOperator base;
+    PxWindow window;
+    PxPick input;
+    PxPick output;
+    PxFlatRows unsorted;
+    PxColumn *results;
+    PxVector *slices; /* the window's columns, then the results */
+    bool computed;
+    size_t given;
+} Window;
+
+static void
+window_init(PxOperator *self)
+{
+    Window *state = (Window *)self;
+    PxList all = { 0 };
+
+    state->window.self = self;
+    state->window.layout = px_layout_union(&self->arena, &self->node->keys, px_input_layout(self, 0));
+    px_list_add_all(&self->arena, &all, &state->window.layout);
+    PX_EACH (PxMeasure, measure, &self->node->measures)
+        px_list_add(&self->arena, &all, measure->result);
+    state->input = px_pick_new(&self->arena, &state->window.layout, px_input_layout(self, 0));
+    state->output = px_pick_new(&self->arena, &self->node->outputs, &all);
+    state->unsorted = px_flat_rows_new(&self->arena, state->window.layout.count);
+    state->window.rows = px_flat_rows_new(&self->arena, state->window.layout.count);
+    state->results = px_columns_new(&self->arena, self->node->measures.count);
+    state->slices = PX_NEW_ARRAY(&self->arena, PxVector, all.count);
+}
+
+static void
+mark_starts(Window *state)
+{
+    PxWindow *window = &state->window;
+    const PxNode *node = state->base.node;
+    uint8_t same_partition[PX_BATCH_ROWS];
+    uint8_t same_order[PX_BATCH_ROWS];
+    size_t width = node->partition_width;
+
+    window->starts[0] = window->starts[window->rows.count] = PX_STARTS_PARTITION | PX_STARTS_PEERS;
+    for (size_t first = 0; first + 1 < window->rows.count; first += PX_BATCH_ROWS - 1) {
+        size_t count = MIN(window->rows.count - first - 1, PX_BATCH_ROWS - 1);
+        PxVector *keys = state->slices;
+
+        for (size_t key = 0; key < node->keys.count; key++)
+            keys[key] = px_vector_slice(&window->rows.vectors[key], first);
+        px_match_keys(keys, px_all_rows(), keys, px_all_rows() + 1, width, count, same_partition);
+        px_match_keys(keys + width, px_all_rows(), keys + width, px_all_rows() + 1, node->keys.count - width, count, same_order);
+        for (size_t i = 0; i < count; i++)
+            window->starts[first + i + 1] = !same_partition[i] ? PX_STARTS_PARTITION | PX_STARTS_PEERS : !same_order[i];
+    }
+}
+
+static bool
+sort_input(Window *state)
+{
+    PxOperator *self = &state->base;
+    PxFlatRows *unsorted = &state->unsorted;
+
+    if (!px_flat_rows_drain(unsorted, self, self->children[0], &state->input))
+        return false;
+    PxRow *order = px_sort_rows(self->arena.account, unsorted->vectors, self->node->directions, self->node->keys.count,
+                                unsorted->count, self->worker->stop);
+    state->window.starts = px_try_allocate(self->arena.account, unsorted->count + 1);
+    if (order == NULL || state->window.starts == NULL || !px_flat_rows_append(&state->window.rows, unsorted->vectors, order, unsorted->count))
+        return false;
+    px_free(order);
+    px_flat_rows_release(unsorted);
+    mark_starts(state);
+    return true;
+}
+
+/* The n of NTILE, LAG, LEAD or NTH_VALUE on a row; -1 for NULL or after an error. */
+static int64_t
+number_at(const PxWindow *window, const PxVector *numbers, size_t row, int64_t least)
+{
+    if (px_vector_is_null(numbers, row) || px_failed(window->self))
+        return -1;
+    int64_t number = numbers->form == PX_FORM_INTEGER && numbers->scale == 0 ? numbers->integers[row]
+                                                                             : px_number_to_integer(px_vector_number(numbers, row));
+    if (number >= least)
+        return MIN(number, (int64_t)UINT32_MAX);
+    px_fail(px_error_of(window->self), 1428, "argument '%" G_GINT64_FORMAT "' is out of range", number);
+    return -1;
+}
+
+/* The first tiles are one row larger than the rest. */
+static int64_t
+tile_of(int64_t place, int64_t rows, int64_t tiles)
+{
+    int64_t size = rows / tiles;
+    int64_t in_larger = rows % tiles * (size + 1);
+
+    return 1 + (place < in_larger ? place / (size + 1) : rows % tiles + (place - in_larger) / size);
+}
+
+static void
+rank_rows(const PxWindow *window, const PxMeasure *measure, PxColumn *result)
+{
+    const PxVector *numbers = measure->number != NULL ? px_window_column(window, measure->number) : NULL;
+    size_t first = 0;
+    size_t end = 0;
+    int64_t rank = 0;
+
+    if (!px_column_prepare_large(result, PX_FORM_INTEGER, window->rows.count))
+        return;
+    for (size_t row = 0; row < window->rows.count; row++) {
+        if (window->starts[row] & PX_STARTS_PARTITION) {
+            first = row;
+            end = numbers != NULL ? px_window_run_end(window, row, PX_STARTS_PARTITION) : 0;
+            rank = 0;
+        }
+        if (numbers != NULL) {
+            int64_t tiles = number_at(window, numbers, row, 1);
+
+            rank = tiles > 0 ? tile_of((int64_t)(row - first), (int64_t)(end - first), tiles) : 0;
+            if (tiles < 0)
+                px_column_nulls(result)[row] = 1;
+        } else if (measure->kind == PX_MEASURE_ROW_NUMBER || window->starts[row] != 0) {
+            rank = measure->kind == PX_MEASURE_DENSE_RANK ? rank + 1 : (int64_t)(row - first) + 1;
+        }
+        result->vector.integers[row] = rank;
+    }
+}
+
+void
+px_window_pick(const PxWindow *window, const PxVector *argument, PxRow *picks, PxColumn *result)
+{
+    size_t count = window->rows.count;
+    PxRow *present = px_try_allocate(window->self->arena.account, count * sizeof(PxRow));
+
+    for (size_t row = 0; present != NULL && row < count; row++)
+        present[row] = picks[row] != PX_NO_ROW ? picks[row] : 0;
+    if (present == NULL || !px_column_append(result, argument, present, count))
+        return;
+    for (size_t row = 0; row < count; row++) {
+        if (picks[row] == PX_NO_ROW)
+            px_column_nulls(result)[row] = 1;
+    }
+    px_free(present);
+}
+
+/* The rows that LAG, LEAD and NTH_VALUE count: all, or under IGNORE NULLS those with a value. */
+typedef struct {
+    PxRow *rows;   /* the counted rows in order */
+    PxRow *before; /* for each row, how many of them come before it */
+} Counted;
+
+static PxRow
+pick_row(const PxFrame *frame, const Counted *counted, size_t row, int64_t number)
+{
+    PxMeasureKind kind = frame->measure->kind;
+    int64_t low = counted->before[kind == PX_MEASURE_LEAD ? row + 1 : kind == PX_MEASURE_LAG ? frame->first : frame->low];
+    int64_t high = counted->before[kind == PX_MEASURE_LEAD ? frame->end : kind == PX_MEASURE_LAG ? row : frame->high];
+
+    if (number == 0)
+        return (PxRow)row;
+    if (number < 0 || number > high - low)
+        return PX_NO_ROW;
+    return counted->rows[kind == PX_MEASURE_LAG || frame->measure->from_last ? high - number : low + number - 1];
+}
+
+static void
+pick_values(const PxWindow *window, const PxMeasure *measure, PxColumn *result)
+{
+    size_t count = window->rows.count;
+    const PxVector *argument = px_window_column(window, measure->argument);
+    const PxVector *numbers = px_window_column(window, measure->number);
+    PxRow *picks = px_try_allocate(window->self->arena.account, (3 * count + 1) * sizeof(PxRow));
+    PxFrame frame = { .window = window, .measure = measure };
+
+    if (picks == NULL)
+        return;
+    Counted counted = { picks + count, picks + 2 * count };
+    counted.before[0] = 0;
+    for (PxRow row = 0; row < count; row++) {
+        counted.rows[counted.before[row]] = row;
+        counted.before[row + 1] = counted.before[row] + !(measure->ignore_nulls && px_vector_is_null(argument, row));
+    }
+    for (size_t row = 0; row < count; row++) {
+        px_frame_advance(&frame, row);
+        picks[row] = pick_row(&frame, &counted, row, number_at(window, numbers, row, measure->kind == PX_MEASURE_NTH_VALUE));
+    }
+    px_window_pick(window, argument, picks, result);
+    const PxVector *fallbacks = measure->fallback != NULL ? px_window_column(window, measure->fallback) : NULL;
+    for (PxRow row = 0; fallbacks != NULL && row < result->count; row++) {
+        if (picks[row] == PX_NO_ROW && !px_vector_is_null(fallbacks, row)) {
+            PxVector fallback = px_vector_slice(fallbacks, row);
+
+            px_column_scatter(result, &row, &fallback, 1);
+        }
+    }
+    px_free(picks);
+}
+
+/* An aggregate over whole partitions is a GROUP BY whose results are handed to every row. */
+static void
+aggregate_partitions(Window *state, const PxMeasure *measure, PxColumn *result)
+{
+    const PxWindow *window = &state->window;
+    PxAccumulator *accumulator = px_accumulator_new(window->self, measure, &window->layout);
+    PxRow *groups = px_try_allocate(window->self->arena.account, window->rows.count * sizeof(PxRow));
+    PxRow group_count = 0;
+
+    for (size_t first = 0; first < window->rows.count && !px_failed(window->self); first += PX_BATCH_ROWS) {
+        size_t count = MIN(window->rows.count - first, PX_BATCH_ROWS);
+
+        for (size_t row = first; row < first + count; row++) {
+            group_count += (window->starts[row] & PX_STARTS_PARTITION) != 0;
+            groups[row] = group_count - 1;
+        }
+        for (size_t i = 0; i < window->layout.count; i++)
+            state->slices[i] = px_vector_slice(&window->rows.vectors[i], first);
+        px_accumulate(accumulator, state->slices, groups + first, count, group_count);
+    }
+    const PxVector *totals = px_accumulator_finish(accumulator, group_count);
+    if (!px_failed(window->self))
+        px_column_append(result, totals, groups, window->rows.count);
+    px_column_release(&accumulator->values);
+    px_flat_rows_release(&accumulator->collected);
+    px_free(groups);
+}
+
+static bool
+compute(Window *state)
+{
+    const PxList *measures = &state->base.node->measures;
+
+    state->computed = true;
+    if (!sort_input(state))
+        return false;
+    for (size_t i = 0; i < measures->count && state->window.rows.count > 0 && !px_failed(&state->base); i++) {
+        const PxMeasure *measure = measures->items[i];
+        PxColumn *result = &state->results[i];
+
+        px_column_reset(result, px_form_of(measure->result->type.kind));
+        if (measure->kind >= PX_MEASURE_LAG)
+            pick_values(&state->window, measure, result);
+        else if (measure->kind >= PX_MEASURE_ROW_NUMBER)
+            rank_rows(&state->window, measure, result);
+        else if (px_measure_covers_partition(measure))
+            aggregate_partitions(state, measure, result);
+        else
+            px_aggregate_frames(&state->window, measure, result);
+    }
+    return !px_failed(&state->base);
+}
+
+static const PxBatch *
+window_next(PxOperator *self)
+{
+    Window *state = (Window *)self;
+    const PxFlatRows *rows = &state->window.rows;
+
+    if ((!state->computed && !compute(state)) || state->given == rows->count)
+        return NULL;
+    size_t count = MIN(rows->count - state->given, PX_BATCH_ROWS);
+    for (size_t i = 0; i < rows->width + self->node->measures.count; i++)
+        state->slices[i] = px_vector_slice(i < rows->width ? &rows->vectors[i] : &state->results[i - rows->width].vector, state->given);
+    px_pick(&state->output, state->slices, NULL, count, self->output.columns);
+    state->given += count;
+    return px_emit(self, count);
+}
+
+static void
+window_rescan(PxOperator *self)
+{
+    Window *state = (Window *)self;
+
+    px_flat_rows_reset(&state->window.rows);
+    g_clear_pointer(&state->window.starts, px_free);
+    state->computed = false;
+    state->given = 0;
+    px_rescan_children(self);
+}
+
+const PxOperatorOps px_window_ops = { .size = sizeof(Window), .init = window_init, .next = window_next, .rescan = window_rescan };

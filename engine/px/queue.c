@@ -1,0 +1,79 @@
+#include "px/queue.h"
+
+#include "base/clock.h"
+
+/* Deep enough that a thread gets through several chunks each time it is given a core. */
+#define LANE_CHUNKS 16
+
+typedef struct {
+    PxChunk *first;
+    PxChunk *last;
+    int length; /* producers wait on this, and the consumer on `first` */
+    int producers;
+} Lane;
+
+struct PxQueue {
+    Lane *lanes;
+};
+
+PxQueue *
+px_queue_new(PxArena *arena, size_t lanes, int producers)
+{
+    PxQueue *queue = PX_NEW(arena, PxQueue);
+
+    queue->lanes = PX_NEW_ARRAY(arena, Lane, lanes);
+    for (size_t i = 0; i < lanes; i++)
+        queue->lanes[i].producers = producers;
+    return queue;
+}
+
+bool
+px_queue_put(PxQueue *queue, PxMember *member, size_t index, PxChunk *chunk, int64_t deadline)
+{
+    Lane *lane = &queue->lanes[index];
+    PxCrew *crew = member->crew;
+
+    pthread_mutex_lock(&crew->lock);
+    while (lane->length >= LANE_CHUNKS && !crew->stop && px_clock_now() < deadline)
+        px_member_wait(member, &lane->length, "PX Deq Credit: send blkd", deadline);
+    bool accepted = !crew->stop && (lane->length < LANE_CHUNKS || deadline == PX_AT_ONCE);
+    if (accepted) {
+        chunk->next = NULL;
+        *(lane->first != NULL ? &lane->last->next : &lane->first) = chunk;
+        lane->last = chunk;
+        if (lane->length++ == 0)
+            px_crew_wake(crew, &lane->first);
+    }
+    pthread_mutex_unlock(&crew->lock);
+    return accepted;
+}
+
+void
+px_queue_close(PxQueue *queue, PxMember *member, size_t index)
+{
+    Lane *lane = &queue->lanes[index];
+
+    pthread_mutex_lock(&member->crew->lock);
+    if (--lane->producers == 0)
+        px_crew_wake(member->crew, &lane->first);
+    pthread_mutex_unlock(&member->crew->lock);
+}
+
+PxChunk *
+px_queue_take(PxQueue *queue, PxMember *member, size_t index)
+{
+    Lane *lane = &queue->lanes[index];
+    PxCrew *crew = member->crew;
+
+    pthread_mutex_lock(&crew->lock);
+    while (lane->first == NULL && lane->producers > 0 && !crew->stop)
+        px_member_wait(member, &lane->first, member->set < 0 ? "PX Deq: Execute Reply" : "PX Deq: Table Q Normal", INT64_MAX);
+    PxChunk *chunk = crew->stop ? NULL : lane->first;
+    if (chunk != NULL) {
+        lane->first = chunk->next;
+        if (--lane->length == LANE_CHUNKS / 2)
+            px_crew_wake(crew, &lane->length);
+    }
+    pthread_mutex_unlock(&crew->lock);
+    return chunk;
+}
