@@ -46,7 +46,8 @@ sort_targets(PxChanges *changes, const PxColumn *ids, const PxStop *stop, Target
 {
     *targets = (Targets){ .ids = ids->vector.integers, .count = ids->count };
     if (ids->count > 0)
-        targets->order = px_sort_rows(changes->arena.account, &ids->vector, NULL, 1, ids->count, stop);
+        targets->order =
+            px_sort_rows(changes->arena.account, &ids->vector, NULL, 1, ids->count, stop);
     return ids->count == 0 || targets->order != NULL;
 }
 
@@ -56,7 +57,8 @@ mark_targets(const Targets *targets, size_t segment, uint8_t mark, uint8_t *touc
 {
     size_t end = targets->next;
 
-    for (; end < targets->count && px_row_id_segment(targets->ids[targets->order[end]]) == segment; end++) {
+    for (; end < targets->count && px_row_id_segment(targets->ids[targets->order[end]]) == segment;
+         end++) {
         uint8_t *row = &touched[px_row_id_row(targets->ids[targets->order[end]])];
 
         if (*row != 0)
@@ -78,14 +80,17 @@ apply_updates(Rewrite *rewrite, const PxColumn *values, size_t update_count)
 
         for (size_t i = 0; i < count; i++)
             rows[i] = px_row_id_row(updated->ids[positions[i]]);
-        if (!px_column_scatter(&rewrite->work[0], rows, px_column_gather(&rewrite->work[2], &values->vector, positions, count), count))
+        if (!px_column_scatter(
+                &rewrite->work[0], rows,
+                px_column_gather(&rewrite->work[2], &values->vector, positions, count), count))
             return false;
     }
     return true;
 }
 
 static PxStrip *
-rewrite_strip(Rewrite *rewrite, PxStrip *strip, const PxColumn *values, size_t update_count, size_t kept_count)
+rewrite_strip(Rewrite *rewrite, PxStrip *strip, const PxColumn *values, size_t update_count,
+              size_t kept_count)
 {
     PxColumn *whole = &rewrite->work[0];
     PxColumn *rest = &rewrite->work[1];
@@ -94,18 +99,25 @@ rewrite_strip(Rewrite *rewrite, PxStrip *strip, const PxColumn *values, size_t u
         return px_strip_ref(strip);
     px_column_reset(whole, strip->form);
     px_column_reset(rest, strip->form);
-    if (!px_strip_append_to(strip, whole, &rewrite->work[2]) || (values->count > 0 && !apply_updates(rewrite, values, update_count)))
+    if (!px_strip_append_to(strip, whole, &rewrite->work[2]) ||
+        (values->count > 0 && !apply_updates(rewrite, values, update_count)))
         return NULL;
     if (kept_count == strip->count)
         return px_strip_new(&whole->vector, kept_count);
-    return px_column_append(rest, &whole->vector, rewrite->kept, kept_count) ? px_strip_new(&rest->vector, kept_count) : NULL;
+    return px_column_append(rest, &whole->vector, rewrite->kept, kept_count)
+               ? px_strip_new(&rest->vector, kept_count)
+               : NULL;
 }
 
 /* Adds to `segments` what is left of one. */
 static bool
-rewrite_segment(Rewrite *rewrite, PxSegment *old, size_t position, GPtrArray *segments, GError **error)
+rewrite_segment(Rewrite *rewrite, PxSegment *old, size_t position, GPtrArray *segments,
+                GError **error)
 {
-    enum { UPDATED = 1, DELETED = 2 };
+    enum {
+        UPDATED = 1,
+        DELETED = 2
+    };
     size_t kept_count = 0;
 
     memset(rewrite->touched, 0, old->count);
@@ -122,7 +134,9 @@ rewrite_segment(Rewrite *rewrite, PxSegment *old, size_t position, GPtrArray *se
 
         g_ptr_array_add(segments, segment);
         for (size_t i = 0; i < old->width; i++) {
-            segment->strips[i] = rewrite_strip(rewrite, old->strips[i], &rewrite->changes->values[i], update_count, segment->count);
+            segment->strips[i] =
+                rewrite_strip(rewrite, old->strips[i], &rewrite->changes->values[i], update_count,
+                              segment->count);
             if (segment->strips[i] == NULL)
                 return px_fail_memory(error);
         }
@@ -154,14 +168,16 @@ rewrite_table(const PxTable *table, PxChanges *changes, const PxStop *stop, GErr
 }
 
 bool
-px_table_check_unique(const PxTable *table, PxIndex *index, size_t first_segment, const PxStop *stop, GError **error)
+px_table_check_unique(const PxTable *table, PxIndex *index, size_t first_segment,
+                      const PxStop *stop, GError **error)
 {
     if (index->kind == PX_INDEX_PLAIN || first_segment == table->segment_count)
         return true;
     g_autoptr(GPtrArray) runs = px_index_runs(index, table, stop);
     if (runs == NULL)
         return !px_stopped(stop) && px_fail_memory(error);
-    return !px_index_has_duplicate(index, runs, first_segment) || px_fail(error, 1, "unique constraint (%s) violated", index->name);
+    return !px_index_has_duplicate(index, runs, first_segment) ||
+           px_fail(error, 1, "unique constraint (%s) violated", index->name);
 }
 
 /* Servers finish their segments in any order; the granules that they read say which came first. */

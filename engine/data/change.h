@@ -22,11 +22,12 @@ PxChanges *px_changes_new(size_t width);
 void px_changes_free(PxChanges *changes);
 
 /*
- * The table with the changes, which are used up. NULL with an SQL error when a unique key is broken,
- * a row is changed twice or memory runs out; and with no error when stopped.
+ * The table with the changes, which are used up. NULL with an SQL error when a unique key is
+ * broken, a row is changed twice or memory runs out; and with no error when stopped.
  */
-PxTable *px_table_change(const PxTable *table, PxChanges *changes, const PxStop *stop, GError **error);
+PxTable *px_table_change(const PxTable *table, PxChanges *changes, const PxStop *stop,
+                         GError **error);
 
 /* Whether the rows from `first_segment` on keep a unique index unique. Fails as above. */
-bool px_table_check_unique(const PxTable *table, PxIndex *index, size_t first_segment, const PxStop *stop,
-                           GError **error);
+bool px_table_check_unique(const PxTable *table, PxIndex *index, size_t first_segment,
+                           const PxStop *stop, GError **error);

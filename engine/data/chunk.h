@@ -9,8 +9,8 @@
 #include "data/column.h"
 
 typedef struct PxChunk {
-    struct PxChunk *next; /* for whichever list holds the chunk */
-    PxBatch batch;        /* views of the columns */
+    struct PxChunk *next;      /* for whichever list holds the chunk */
+    PxBatch batch;             /* views of the columns */
     struct PxSpilled *spilled; /* where the columns are while the rows are in a temp file */
     PxColumn columns[];
 } PxChunk;

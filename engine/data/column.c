@@ -336,7 +336,8 @@ own_texts(PxColumn *column, PxText *texts, size_t count)
 }
 
 PX_INLINE void
-write_vector(const PxVector *vector, size_t first, const PxVector *source, const PxRow *rows, size_t count)
+write_vector(const PxVector *vector, size_t first, const PxVector *source, const PxRow *rows,
+             size_t count)
 {
     if (vector->form == source->form && vector->scale == source->scale) {
         copy_slots((char *)vector->data + first * px_form_size(vector->form), source, rows, count);
@@ -350,7 +351,8 @@ write_vector(const PxVector *vector, size_t first, const PxVector *source, const
 }
 
 void
-px_vector_write(const PxVector *target, size_t first, const PxVector *source, const PxRow *rows, size_t count)
+px_vector_write(const PxVector *target, size_t first, const PxVector *source, const PxRow *rows,
+                size_t count)
 {
     write_vector(target, first, source, rows, count);
 }
@@ -460,7 +462,8 @@ px_column_permute(PxColumn *column, const PxVector *source, const PxRow *places,
     else
         scatter_sized(vector->data, source->data, places, count, sizeof(int64_t));
     if (source->nulls != NULL)
-        scatter_sized((char *)px_column_nulls(column), (const char *)source->nulls, places, count, 1);
+        scatter_sized((char *)px_column_nulls(column), (const char *)source->nulls, places, count,
+                      1);
     if (source->transient && source->form == PX_FORM_TEXT)
         own_texts(column, vector->texts, count);
     return true;

@@ -76,8 +76,9 @@ bool px_column_widen(PxColumn *column, const PxVector *other);
 bool px_column_permute(PxColumn *column, const PxVector *source, const PxRow *places, size_t count);
 
 /*
- * Overwrites target[first...] with source[rows[i]], or its first `count`, borrowing text. The target
- * has the source's form and scale or is DECIMAL, and has a NULL mask if the source does. Threads
- * may write different rows of one target.
+ * Overwrites target[first...] with source[rows[i]], or its first `count`, borrowing text. The
+ * target has the source's form and scale or is DECIMAL, and has a NULL mask if the source does.
+ * Threads may write different rows of one target.
  */
-void px_vector_write(const PxVector *target, size_t first, const PxVector *source, const PxRow *rows, size_t count);
+void px_vector_write(const PxVector *target, size_t first, const PxVector *source,
+                     const PxRow *rows, size_t count);

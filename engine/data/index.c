@@ -220,7 +220,8 @@ px_index_runs(PxIndex *index, const PxTable *table, const PxStop *stop)
 }
 
 static size_t
-bisect(const PxIndexRun *run, const PxVector *key, size_t row, size_t width, bool after, size_t low, size_t high)
+bisect(const PxIndexRun *run, const PxVector *key, size_t row, size_t width, bool after, size_t low,
+       size_t high)
 {
     while (low < high) {
         size_t middle = (low + high) / 2;
@@ -244,7 +245,9 @@ px_index_seek_near(const PxIndexRun *run, const PxVector *key, size_t width, siz
 {
     size_t step = 1;
 
-    for (; start + step <= run->count && px_compare_keys(run->keys, start + step - 1, key, 0, width) <= 0; step *= 2)
+    for (; start + step <= run->count &&
+           px_compare_keys(run->keys, start + step - 1, key, 0, width) <= 0;
+         step *= 2)
         start += step;
     return bisect(run, key, 0, width, true, start, MIN(start + step - 1, run->count));
 }

@@ -69,9 +69,11 @@ add_counts(int64_t *restrict counts, const uint8_t *nulls, const uint32_t *group
 
 /* A sum is NULL until it has an addend. Until an input has a NULL, every group has one at once. */
 static void
-add_sums(PxAccumulator *accumulator, const PxVector *addends, const uint32_t *groups, size_t count, size_t group_count)
+add_sums(PxAccumulator *accumulator, const PxVector *addends, const uint32_t *groups, size_t count,
+         size_t group_count)
 {
-    bool may_be_null = accumulator->measure->kind == PX_MEASURE_SUM && (addends->nulls != NULL || accumulator->seen != NULL);
+    bool may_be_null = accumulator->measure->kind == PX_MEASURE_SUM &&
+                       (addends->nulls != NULL || accumulator->seen != NULL);
 
     if (!add_groups(accumulator, group_count, may_be_null))
         return;
@@ -82,7 +84,8 @@ add_sums(PxAccumulator *accumulator, const PxVector *addends, const uint32_t *gr
 }
 
 static void
-keep_integer_extremes(const PxVector *best, const int64_t *values, bool greatest, const uint32_t *groups, size_t count)
+keep_integer_extremes(const PxVector *best, const int64_t *values, bool greatest,
+                      const uint32_t *groups, size_t count)
 {
     int64_t *restrict kept = best->integers;
     uint8_t *restrict unset = best->nulls;
@@ -107,15 +110,16 @@ keep_integer_extremes(const PxVector *best, const int64_t *values, bool greatest
 }
 
 static void
-keep_extremes(PxAccumulator *accumulator, const PxVector *values, const uint32_t *groups, size_t count)
+keep_extremes(PxAccumulator *accumulator, const PxVector *values, const uint32_t *groups,
+              size_t count)
 {
     PxColumn *best = &accumulator->values;
     int direction = accumulator->measure->kind == PX_MEASURE_MAX ? 1 : -1;
 
     if (!px_column_widen(best, values))
         return;
-    if (values->form == PX_FORM_INTEGER && best->vector.form == PX_FORM_INTEGER && values->scale == best->vector.scale &&
-        values->nulls == NULL) {
+    if (values->form == PX_FORM_INTEGER && best->vector.form == PX_FORM_INTEGER &&
+        values->scale == best->vector.scale && values->nulls == NULL) {
         keep_integer_extremes(&best->vector, values->integers, direction > 0, groups, count);
         return;
     }
@@ -123,7 +127,8 @@ keep_extremes(PxAccumulator *accumulator, const PxVector *values, const uint32_t
         PxRow group = groups != NULL ? groups[i] : 0;
 
         if (px_vector_is_null(values, i) ||
-            (!best->vector.nulls[group] && px_compare_values(values, i, &best->vector, group) * direction <= 0))
+            (!best->vector.nulls[group] &&
+             px_compare_values(values, i, &best->vector, group) * direction <= 0))
             continue;
         PxVector one = px_vector_slice(values, i);
         px_column_scatter(best, &group, &one, 1);
@@ -131,7 +136,8 @@ keep_extremes(PxAccumulator *accumulator, const PxVector *values, const uint32_t
 }
 
 void
-px_accumulator_merge(PxAccumulator *accumulator, const PxVector *partials, const uint32_t *groups, size_t count, size_t group_count)
+px_accumulator_merge(PxAccumulator *accumulator, const PxVector *partials, const uint32_t *groups,
+                     size_t count, size_t group_count)
 {
     if (accumulator->measure->kind <= PX_MEASURE_SUM)
         add_sums(accumulator, partials, groups, count, group_count);
@@ -155,7 +161,8 @@ select_rows(PxAccumulator *accumulator, size_t count, PxRow *rows)
     size_t known = accumulator->seen != NULL ? px_key_table_count(accumulator->seen) : 0;
     size_t found = 0;
 
-    if (accumulator->seen != NULL && !px_key_table_add(accumulator->seen, accumulator->picked, count, numbers))
+    if (accumulator->seen != NULL &&
+        !px_key_table_add(accumulator->seen, accumulator->picked, count, numbers))
         return 0;
     for (PxRow row = 0; row < count; row++) {
         bool is_new = accumulator->seen == NULL || numbers[row] == known;
@@ -168,7 +175,8 @@ select_rows(PxAccumulator *accumulator, size_t count, PxRow *rows)
 }
 
 static void
-add_values(PxAccumulator *accumulator, const PxVector *values, const uint32_t *groups, size_t count, size_t group_count)
+add_values(PxAccumulator *accumulator, const PxVector *values, const uint32_t *groups, size_t count,
+           size_t group_count)
 {
     if (accumulator->measure->kind != PX_MEASURE_COUNT)
         px_accumulator_merge(accumulator, values, groups, count, group_count);
@@ -177,13 +185,16 @@ add_values(PxAccumulator *accumulator, const PxVector *values, const uint32_t *g
 }
 
 void
-px_accumulate(PxAccumulator *accumulator, const PxVector *columns, const uint32_t *groups, size_t count, size_t group_count)
+px_accumulate(PxAccumulator *accumulator, const PxVector *columns, const uint32_t *groups,
+              size_t count, size_t group_count)
 {
     PxRow rows[PX_SELECTION_ROOM];
 
     px_pick(&accumulator->pick, columns, NULL, count, accumulator->picked + 1);
     if (px_measure_combines(accumulator->measure)) {
-        add_values(accumulator, accumulator->inputs.count > 0 ? &accumulator->picked[1] : &(PxVector){ 0 }, groups, count, group_count);
+        add_values(accumulator,
+                   accumulator->inputs.count > 0 ? &accumulator->picked[1] : &(PxVector){ 0 },
+                   groups, count, group_count);
         return;
     }
     number_groups(accumulator, groups, count);
@@ -194,7 +205,8 @@ px_accumulate(PxAccumulator *accumulator, const PxVector *columns, const uint32_
         px_flat_rows_append(&accumulator->collected, accumulator->picked, rows, count);
         return;
     }
-    const PxVector *values = px_column_gather(&accumulator->scratch[1], &accumulator->picked[1], rows, count);
+    const PxVector *values =
+        px_column_gather(&accumulator->scratch[1], &accumulator->picked[1], rows, count);
     px_select_through(groups, rows, count);
     add_values(accumulator, values, groups != NULL ? rows : NULL, count, group_count);
 }

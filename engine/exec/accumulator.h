@@ -32,14 +32,17 @@ typedef struct {
 PxAccumulator *px_accumulator_new(PxOperator *self, const PxMeasure *measure, const PxList *layout);
 void px_accumulator_reset(PxAccumulator *accumulator);
 
-void px_accumulate(PxAccumulator *accumulator, const PxVector *columns, const uint32_t *groups, size_t count, size_t group_count);
-void px_accumulator_merge(PxAccumulator *accumulator, const PxVector *partials, const uint32_t *groups, size_t count, size_t group_count);
+void px_accumulate(PxAccumulator *accumulator, const PxVector *columns, const uint32_t *groups,
+                   size_t count, size_t group_count);
+void px_accumulator_merge(PxAccumulator *accumulator, const PxVector *partials,
+                          const uint32_t *groups, size_t count, size_t group_count);
 
 /* The result for each group, valid until the next reset. */
 const PxVector *px_accumulator_finish(PxAccumulator *accumulator, size_t group_count);
 
 /* sum.c: adds to values that exist. */
-void px_add_to_sums(PxAccumulator *accumulator, const PxVector *addends, const uint32_t *groups, size_t count);
+void px_add_to_sums(PxAccumulator *accumulator, const PxVector *addends, const uint32_t *groups,
+                    size_t count);
 
 /* ordered.c: fills the values from what has been collected. */
 void px_fold_collected(PxAccumulator *accumulator, size_t group_count);

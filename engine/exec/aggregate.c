@@ -35,8 +35,8 @@ typedef struct {
     size_t key_width;
     size_t measure_count;
     bool combines;
-    PxPick input;       /* the keys, then what the measures read */
-    PxVector *columns;  /* likewise; or the keys, then the measures' results */
+    PxPick input;      /* the keys, then what the measures read */
+    PxVector *columns; /* likewise; or the keys, then the measures' results */
     PxPick output;
     PxKeyTable *table;
     PxAccumulator **accumulators;
@@ -114,9 +114,11 @@ add_rows(Aggregate *state, const PxVector *columns, size_t count, bool partial)
         return;
     for (size_t i = 0; i < state->measure_count && !px_failed(&state->base); i++) {
         if (partial)
-            px_accumulator_merge(state->accumulators[i], &columns[state->key_width + i], state->groups, count, group_count(state));
+            px_accumulator_merge(state->accumulators[i], &columns[state->key_width + i],
+                                 state->groups, count, group_count(state));
         else
-            px_accumulate(state->accumulators[i], columns, state->groups, count, group_count(state));
+            px_accumulate(state->accumulators[i], columns, state->groups, count,
+                          group_count(state));
     }
     state->rows_in_table += count;
 }
@@ -129,14 +131,16 @@ finish_table(Aggregate *state)
     for (size_t key = 0; key < state->key_width; key++)
         state->results[key] = px_key_table_keys(state->table)[key];
     for (size_t i = 0; i < state->measure_count && state->result_count > 0; i++)
-        state->results[state->key_width + i] = *px_accumulator_finish(state->accumulators[i], state->result_count);
+        state->results[state->key_width + i] =
+            *px_accumulator_finish(state->accumulators[i], state->result_count);
 }
 
 /* Points `columns` at the next batch of a finished table, and returns its size. */
 static size_t
 next_results(Aggregate *state)
 {
-    size_t count = px_failed(&state->base) ? 0 : MIN(state->result_count - state->given, PX_BATCH_ROWS);
+    size_t count =
+        px_failed(&state->base) ? 0 : MIN(state->result_count - state->given, PX_BATCH_ROWS);
 
     for (size_t i = 0; count > 0 && i < state->key_width + state->measure_count; i++)
         state->columns[i] = px_vector_slice(&state->results[i], state->given);
@@ -157,7 +161,8 @@ static void
 read_input(Aggregate *state)
 {
     PxOperator *self = &state->base;
-    size_t most_groups = CLAMP((size_t)MAX(px_work_area_size(self), 0) / 4 / BYTES_PER_GROUP, FEWEST_GROUPS, MOST_GROUPS);
+    size_t most_groups = CLAMP((size_t)MAX(px_work_area_size(self), 0) / 4 / BYTES_PER_GROUP,
+                               FEWEST_GROUPS, MOST_GROUPS);
     const PxBatch *batch;
 
     /* Values that do not combine must meet in one place, and partitions keep them spillable. */
@@ -288,4 +293,7 @@ aggregate_rescan(PxOperator *self)
     px_rescan_children(self);
 }
 
-const PxOperatorOps px_aggregate_ops = { .size = sizeof(Aggregate), .init = aggregate_init, .next = aggregate_next, .rescan = aggregate_rescan };
+const PxOperatorOps px_aggregate_ops = { .size = sizeof(Aggregate),
+                                         .init = aggregate_init,
+                                         .next = aggregate_next,
+                                         .rescan = aggregate_rescan };

@@ -15,7 +15,8 @@ px_ancestry_record(PxAncestry *ancestry, const uint64_t *hashes, PxAncestor **li
 {
     for (size_t i = 0; i < count; i++) {
         if (ancestry->count % BLOCK_ROWS == 0)
-            px_list_add(&ancestry->arena, &ancestry->blocks, PX_NEW_ARRAY(&ancestry->arena, PxAncestor, BLOCK_ROWS));
+            px_list_add(&ancestry->arena, &ancestry->blocks,
+                        PX_NEW_ARRAY(&ancestry->arena, PxAncestor, BLOCK_ROWS));
         PxAncestor *row = row_at(ancestry, ancestry->count++);
         row->hash = hashes[i];
         row->parent = links[i];

@@ -27,7 +27,8 @@ typedef struct {
 #define PX_WALKED_LEVELS 16
 
 /* Records rows and turns each of `links` from its parent into itself. A root's parent is NULL. */
-void px_ancestry_record(PxAncestry *ancestry, const uint64_t *hashes, PxAncestor **links, size_t count);
+void px_ancestry_record(PxAncestry *ancestry, const uint64_t *hashes, PxAncestor **links,
+                        size_t count);
 
 /* Whether a recorded row equals one of its ancestors. */
 static inline bool

@@ -33,12 +33,14 @@ px_bloom_shrink(PxBloom *bloom, size_t keys)
 }
 
 PX_KERNEL static void
-test_hashes(const uint64_t *restrict words, unsigned shift, const uint64_t *restrict hashes, size_t count, uint8_t *restrict mask)
+test_hashes(const uint64_t *restrict words, unsigned shift, const uint64_t *restrict hashes,
+            size_t count, uint8_t *restrict mask)
 {
     for (size_t i = 0; i < count; i++) {
         uint64_t word = words[hashes[i] >> shift];
 
-        mask[i] = (uint8_t)(word >> (hashes[i] >> 14 & 63) & word >> (hashes[i] >> 20 & 63) & word >> (hashes[i] >> 26 & 63) & 1);
+        mask[i] = (uint8_t)(word >> (hashes[i] >> 14 & 63) & word >> (hashes[i] >> 20 & 63) &
+                            word >> (hashes[i] >> 26 & 63) & 1);
     }
 }
 
@@ -78,7 +80,8 @@ filter_init(PxOperator *self)
     filter->key_vectors = PX_NEW_ARRAY(&self->arena, PxVector, filter->keys.width);
     pthread_mutex_lock(&execution->lock);
     if (filter->shared->bloom.words == NULL)
-        px_bloom_init(&filter->shared->bloom, self->arena.account, (size_t)create->rows, PX_BATCH_ROWS);
+        px_bloom_init(&filter->shared->bloom, self->arena.account, (size_t)create->rows,
+                      PX_BATCH_ROWS);
     pthread_mutex_unlock(&execution->lock);
 }
 
@@ -101,7 +104,8 @@ create_next(PxOperator *self)
     const PxBatch *batch = next_hashed(filter);
 
     for (size_t i = 0; batch != NULL && i < batch->count; i++)
-        __atomic_fetch_or(px_bloom_word(&filter->shared->bloom, filter->hashes[i]), px_bloom_pattern(filter->hashes[i]), __ATOMIC_RELAXED);
+        __atomic_fetch_or(px_bloom_word(&filter->shared->bloom, filter->hashes[i]),
+                          px_bloom_pattern(filter->hashes[i]), __ATOMIC_RELAXED);
     if (batch == NULL && self->worker->member != NULL && !px_failed(self))
         px_latch_arrive(&filter->shared->complete, self->worker->member, (int)self->worker->dop);
     return batch;
@@ -131,5 +135,9 @@ use_next(PxOperator *self)
     return NULL;
 }
 
-const PxOperatorOps px_bloom_create_ops = { .size = sizeof(Filter), .init = filter_init, .next = create_next };
-const PxOperatorOps px_bloom_use_ops = { .size = sizeof(Filter), .init = filter_init, .next = use_next };
+const PxOperatorOps px_bloom_create_ops = { .size = sizeof(Filter),
+                                            .init = filter_init,
+                                            .next = create_next };
+const PxOperatorOps px_bloom_use_ops = { .size = sizeof(Filter),
+                                         .init = filter_init,
+                                         .next = use_next };

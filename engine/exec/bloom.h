@@ -19,7 +19,8 @@ bool px_bloom_init(PxBloom *bloom, PxAccount *account, size_t keys, size_t fewes
 static inline uint64_t
 px_bloom_pattern(uint64_t hash)
 {
-    return UINT64_C(1) << (hash >> 14 & 63) | UINT64_C(1) << (hash >> 20 & 63) | UINT64_C(1) << (hash >> 26 & 63);
+    return UINT64_C(1) << (hash >> 14 & 63) | UINT64_C(1) << (hash >> 20 & 63) |
+           UINT64_C(1) << (hash >> 26 & 63);
 }
 
 static inline uint64_t *

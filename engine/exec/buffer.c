@@ -28,14 +28,17 @@ static const PxBatch *
 selector_next(PxOperator *self)
 {
     if (self->children[0] == NULL) {
-        if (atomic_exchange((atomic_bool *)px_node_state(self->worker, self->node, sizeof(atomic_bool)), true))
+        if (atomic_exchange(
+                (atomic_bool *)px_node_state(self->worker, self->node, sizeof(atomic_bool)), true))
             return NULL;
         self->children[0] = px_operator_new(self->worker, px_child(self->node, 0));
     }
     return px_next(self->children[0]);
 }
 
-const PxOperatorOps px_selector_ops = { .size = sizeof(PxOperator), .next = selector_next, .makes_children = true };
+const PxOperatorOps px_selector_ops = { .size = sizeof(PxOperator),
+                                        .next = selector_next,
+                                        .makes_children = true };
 
 typedef struct {
     _Atomic size_t rows;

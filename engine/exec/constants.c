@@ -26,7 +26,8 @@ append_value(PxOperator *self, PxColumn *column, const PxExpression *value)
 {
     if (value->kind == PX_EXPRESSION_LITERAL)
         return px_column_append_value(column, &value->value);
-    const PxVector *result = px_evaluate(px_compile(self, value, &(PxList){ 0 }), &(PxBatch){ .count = 1 }, NULL, 1);
+    const PxVector *result =
+        px_evaluate(px_compile(self, value, &(PxList){ 0 }), &(PxBatch){ .count = 1 }, NULL, 1);
     return result != NULL && px_column_append(column, result, NULL, 1);
 }
 
@@ -43,7 +44,8 @@ values_next(PxOperator *self)
 
         px_column_reset(&source->columns[i], px_form_of(variable->type.kind));
         for (size_t row = source->next; row < source->next + count; row++) {
-            if (!append_value(self, &source->columns[i], ((PxList *)node->branches.items[row])->items[position]))
+            if (!append_value(self, &source->columns[i],
+                              ((PxList *)node->branches.items[row])->items[position]))
                 return NULL;
         }
         self->output.columns[i] = source->columns[i].vector;
@@ -78,5 +80,9 @@ generator_next(PxOperator *self)
     return px_emit(self, count);
 }
 
-const PxOperatorOps px_values_ops = { .size = sizeof(Source), .init = source_init, .next = values_next, .rescan = source_rescan };
-const PxOperatorOps px_generator_ops = { .size = sizeof(Source), .init = source_init, .next = generator_next, .rescan = source_rescan };
+const PxOperatorOps px_values_ops = {
+    .size = sizeof(Source), .init = source_init, .next = values_next, .rescan = source_rescan
+};
+const PxOperatorOps px_generator_ops = {
+    .size = sizeof(Source), .init = source_init, .next = generator_next, .rescan = source_rescan
+};

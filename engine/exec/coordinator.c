@@ -53,7 +53,8 @@ open_queues(Coordinator *coordinator, size_t dop)
             continue;
         }
         coordinator->lanes = method == PX_SEND_QC ? 1 : dop;
-        state->queue = px_queue_new(&self->arena, coordinator->lanes, method == PX_SEND_QC_ORDER ? 1 : (int)dop);
+        state->queue = px_queue_new(&self->arena, coordinator->lanes,
+                                    method == PX_SEND_QC_ORDER ? 1 : (int)dop);
         coordinator->queue = state->queue; /* the last is the coordinator's own */
     }
 }
@@ -86,7 +87,8 @@ px_coordinator_start(PxOperator *self)
     if (!self->node->tree.forced_serial) {
         PX_EACH (PxExpression, subquery, &self->node->tree.subqueries)
             px_settle_subquery(self->worker, subquery);
-        if (px_failed(self) || (lease = px_execution_lease(self->worker->execution, self->node)) == NULL)
+        if (px_failed(self) ||
+            (lease = px_execution_lease(self->worker->execution, self->node)) == NULL)
             return;
         register_tree(coordinator, lease);
     }
@@ -143,7 +145,8 @@ coordinator_next(PxOperator *self)
     PxCrew *crew = coordinator->tree->crew;
     for (; coordinator->lane < coordinator->lanes; coordinator->lane++) {
         const PxBatch *batch =
-            px_take_chunk(self, coordinator->queue, &crew->members[crew->member_count - 1], coordinator->lane, &coordinator->held);
+            px_take_chunk(self, coordinator->queue, &crew->members[crew->member_count - 1],
+                          coordinator->lane, &coordinator->held);
 
         if (batch != NULL || px_failed(self))
             return batch;
@@ -152,7 +155,9 @@ coordinator_next(PxOperator *self)
     return NULL;
 }
 
-const PxOperatorOps px_coordinator_ops = { .size = sizeof(Coordinator), .next = coordinator_next, .makes_children = true };
+const PxOperatorOps px_coordinator_ops = { .size = sizeof(Coordinator),
+                                           .next = coordinator_next,
+                                           .makes_children = true };
 
 typedef struct {
     PxOperator base;
@@ -178,7 +183,10 @@ receive_next(PxOperator *self)
         return px_next(self->children[0]);
     if (receive->state->prepared != NULL)
         return px_rows_take(&receive->state->prepared[worker->index], self);
-    return px_take_chunk(self, receive->state->queue, worker->member, worker->index, &receive->held);
+    return px_take_chunk(self, receive->state->queue, worker->member, worker->index,
+                         &receive->held);
 }
 
-const PxOperatorOps px_receive_ops = { .size = sizeof(Receive), .next = receive_next, .makes_children = true };
+const PxOperatorOps px_receive_ops = { .size = sizeof(Receive),
+                                       .next = receive_next,
+                                       .makes_children = true };

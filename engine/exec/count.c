@@ -25,7 +25,8 @@ count_init(PxOperator *self)
     PxList layout = px_layout_union(&self->arena, px_input_layout(self, 0), &node->variables);
 
     count->pick = px_pick_new(&self->arena, &node->outputs, px_input_layout(self, 0));
-    count->rownum = px_output_position(self, node->variables.count > 0 ? node->variables.items[0] : NULL);
+    count->rownum =
+        px_output_position(self, node->variables.count > 0 ? node->variables.items[0] : NULL);
     count->numbers = px_columns_new(&self->arena, 1);
     count->condition = px_compile_conditions(self, &node->conditions, &layout);
     count->tested = PX_NEW_ARRAY(&self->arena, PxVector, layout.count);
@@ -45,7 +46,8 @@ test_rows(Count *count, const PxBatch *batch, size_t room)
             count->tested[i] = px_vector_slice(&batch->columns[i], row);
         count->tested[batch->width] = (PxVector){ .integers = &candidate };
         count->rows[passed] = (PxRow)row;
-        passed += px_select(count->condition, &(PxBatch){ 1, batch->width + 1, count->tested }, NULL, 1, ignored);
+        passed += px_select(count->condition, &(PxBatch){ 1, batch->width + 1, count->tested },
+                            NULL, 1, ignored);
     }
     return passed;
 }
@@ -59,9 +61,12 @@ count_next(PxOperator *self)
 
     while (count->given < node->limit && (batch = px_next(self->children[0])) != NULL) {
         size_t room = (size_t)MIN(node->limit - count->given, PX_BATCH_ROWS);
-        size_t passed = count->condition != NULL ? test_rows(count, batch, room) : MIN(batch->count, room);
+        size_t passed =
+            count->condition != NULL ? test_rows(count, batch, room) : MIN(batch->count, room);
         size_t skipped = (size_t)CLAMP(node->skip - count->given, 0, (int64_t)passed);
-        const PxRow *rows = count->condition != NULL ? count->rows : skipped > 0 ? px_all_rows() + skipped : NULL;
+        const PxRow *rows = count->condition != NULL ? count->rows
+                            : skipped > 0            ? px_all_rows() + skipped
+                                                     : NULL;
         int64_t first = count->given + 1;
 
         count->given += (int64_t)passed;
@@ -69,7 +74,8 @@ count_next(PxOperator *self)
             continue;
         px_pick(&count->pick, batch->columns, rows, passed - skipped, self->output.columns);
         if (count->rownum != PX_ABSENT) {
-            self->output.columns[count->rownum] = *px_column_prepare(count->numbers, PX_FORM_INTEGER, passed);
+            self->output.columns[count->rownum] =
+                *px_column_prepare(count->numbers, PX_FORM_INTEGER, passed);
             for (size_t i = 0; i < passed; i++)
                 count->numbers->vector.integers[i] = first + (int64_t)i;
         }
@@ -88,4 +94,6 @@ count_rescan(PxOperator *self)
     px_rescan_children(self);
 }
 
-const PxOperatorOps px_count_ops = { .size = sizeof(Count), .init = count_init, .next = count_next, .rescan = count_rescan };
+const PxOperatorOps px_count_ops = {
+    .size = sizeof(Count), .init = count_init, .next = count_next, .rescan = count_rescan
+};

@@ -14,7 +14,8 @@ fail_cycle(PxRecursionState *state)
     if (node->recursion.connect_by)
         px_fail(px_error_of(&state->base), 1436, "CONNECT BY loop in user data");
     else
-        px_fail_at(px_error_of(&state->base), node->offset, 32044, "cycle detected while executing recursive WITH query");
+        px_fail_at(px_error_of(&state->base), node->offset, 32044,
+                   "cycle detected while executing recursive WITH query");
 }
 
 static const PxBatch *
@@ -52,10 +53,13 @@ hash_parents(PxRecursionState *state, const int64_t *parents, size_t count, uint
     for (size_t first = 0, length; first < count; first += length) {
         const PxBatch *chunk = chunk_of(state, parents[first]);
 
-        for (length = 0; first + length < count && parents[first + length] / PX_BATCH_ROWS == parents[first] / PX_BATCH_ROWS; length++)
+        for (length = 0; first + length < count &&
+                         parents[first + length] / PX_BATCH_ROWS == parents[first] / PX_BATCH_ROWS;
+             length++)
             rows[length] = (PxRow)(parents[first + length] % PX_BATCH_ROWS);
         for (size_t key = 0; key < width; key++)
-            state->keys[key] = *px_column_gather(&state->scratch[2 + key], &chunk->columns[key], rows, length);
+            state->keys[key] =
+                *px_column_gather(&state->scratch[2 + key], &chunk->columns[key], rows, length);
         px_hash_rows(state->keys, width, length, hashes + first);
     }
 }
@@ -131,7 +135,8 @@ px_search_for_cycles(PxRecursionState *state)
     PxRecursionTeam *team = state->team;
     PxCycleRule rule = state->base.node->recursion.cycles;
 
-    if (rule == PX_CYCLES_IMPOSSIBLE || rule == PX_CYCLES_MARK || team->depth <= PX_WALKED_LEVELS + 1 ||
+    if (rule == PX_CYCLES_IMPOSSIBLE || rule == PX_CYCLES_MARK ||
+        team->depth <= PX_WALKED_LEVELS + 1 ||
         (!team->is_over && team->total_rows < 2 * team->rows_when_searched))
         return;
     team->rows_when_searched = team->total_rows;

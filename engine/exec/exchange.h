@@ -27,7 +27,8 @@ px_exchange_state(PxWorker *worker, const PxNode *send)
 void px_run_fragments(PxWorker *worker, const PxNode *send);
 
 /* Takes a chunk from a lane in place of `*held`, which it frees. Counts the wait and the bytes. */
-const PxBatch *px_take_chunk(PxOperator *self, PxQueue *queue, PxMember *member, size_t lane, PxChunk **held);
+const PxBatch *px_take_chunk(PxOperator *self, PxQueue *queue, PxMember *member, size_t lane,
+                             PxChunk **held);
 
 /* Whether the set's input to a STATISTICS COLLECTOR was a mere handful. Its child must have run. */
 bool px_collector_found_few(PxWorker *worker, const PxNode *collector);
@@ -36,4 +37,5 @@ bool px_collector_found_few(PxWorker *worker, const PxNode *collector);
 bool px_choose_ranges(PxOperator *send, const PxPick *keys, PxRows *rows, PxFlatRows *samples);
 
 /* Stores which range each row's key is in. */
-void px_find_ranges(const PxOperator *send, const PxFlatRows *splitters, const PxVector *keys, size_t count, uint32_t *ranges);
+void px_find_ranges(const PxOperator *send, const PxFlatRows *splitters, const PxVector *keys,
+                    size_t count, uint32_t *ranges);

@@ -14,7 +14,8 @@ enlist(PxWorker *worker, const PxTreeRun *tree, int index)
     worker->set = worker->member->set;
     worker->server = worker->member->status->number;
     worker->context.environment.random_state =
-        px_hash_mix(px_hash_mix(worker->context.environment.random_state + (uint64_t)worker->tree) + (uint64_t)index);
+        px_hash_mix(px_hash_mix(worker->context.environment.random_state + (uint64_t)worker->tree) +
+                    (uint64_t)index);
 }
 
 PxWorker *
@@ -28,7 +29,8 @@ px_worker_new(PxExecution *execution, const PxTreeRun *tree, int index)
     worker->counters = PX_NEW_ARRAY(&execution->arena, PxCounters, statement->lines.count + 3);
     worker->operators = PX_NEW_ARRAY(&execution->shared_arena, PxOperator *, statement->node_count);
     worker->parameters = PX_NEW_ARRAY(&execution->shared_arena, PxValue, statement->variable_count);
-    worker->context = (PxContext){ execution->settings.environment, worker->parameters, px_open_subquery, NULL };
+    worker->context =
+        (PxContext){ execution->settings.environment, worker->parameters, px_open_subquery, NULL };
     worker->execution = execution;
     worker->stop = &execution->stop;
     worker->dop = 1;
@@ -96,8 +98,9 @@ ask_pool(PxExecution *execution, int sets, int tree, bool may_queue)
     PxCounters *line = px_worker_pause(coordinator);
 
     settings->status->event = may_queue ? "resmgr:pq queued" : NULL;
-    PxLease *lease = px_pool_lease(settings->pool, request, settings->holder, tree, settings->queue_patience,
-                                   &execution->stop, &coordinator->context.error);
+    PxLease *lease =
+        px_pool_lease(settings->pool, request, settings->holder, tree, settings->queue_patience,
+                      &execution->stop, &coordinator->context.error);
     settings->status->event = NULL;
     px_worker_switch(coordinator, line);
     px_worker_fail(coordinator);
@@ -168,7 +171,8 @@ take_servers(PxExecution *execution)
     /* Natively a cursor that nobody fetches from holds nothing, so only the queue needs a lease. */
     if (only == NULL && execution->settings.emulation->is_native && !execution->settings.may_queue)
         return;
-    PxLease *lease = ask_pool(execution, first->tree.sets, first->tree.number, execution->settings.may_queue);
+    PxLease *lease =
+        ask_pool(execution, first->tree.sets, first->tree.number, execution->settings.may_queue);
     pthread_mutex_lock(&execution->lock);
     execution->reserved = lease;
     pthread_mutex_unlock(&execution->lock);

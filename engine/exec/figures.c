@@ -26,14 +26,17 @@ has_work_area(const PxNode *node)
 {
     if (node->kind == PX_NODE_JOIN)
         return node->join.method == PX_METHOD_HASH;
-    return (node->kind == PX_NODE_AGGREGATE && node->keys.count > 0) || node->kind == PX_NODE_SORT ||
-           node->kind == PX_NODE_WINDOW || node->kind == PX_NODE_BUFFER || node->kind == PX_NODE_RECURSION;
+    return (node->kind == PX_NODE_AGGREGATE && node->keys.count > 0) ||
+           node->kind == PX_NODE_SORT || node->kind == PX_NODE_WINDOW ||
+           node->kind == PX_NODE_BUFFER || node->kind == PX_NODE_RECURSION;
 }
 
 static void
-add_queue_row(const Reading *reading, const PxNode *node, const PxWorker *worker, const PxCounters *counters)
+add_queue_row(const Reading *reading, const PxNode *node, const PxWorker *worker,
+              const PxCounters *counters)
 {
-    const PxExchange *exchange = node->kind == PX_NODE_SEND ? &node->exchange : &px_child(node, 0)->exchange;
+    const PxExchange *exchange =
+        node->kind == PX_NODE_SEND ? &node->exchange : &px_child(node, 0)->exchange;
     PxQueueStat *stat = px_profile_add_queue(reading->profile);
 
     stat->tree = exchange->coordinator->tree.number;
@@ -58,7 +61,8 @@ had_servers(const PxExecution *execution, const PxNode *node)
 }
 
 static void
-add_worker_share(const Reading *reading, const PxNode *node, const PxWorker *worker, PxPlanLine *line)
+add_worker_share(const Reading *reading, const PxNode *node, const PxWorker *worker,
+                 PxPlanLine *line)
 {
     const PxCounters *counters = &worker->counters[node->line];
     int64_t starts = px_counter_read(&counters->starts);
@@ -69,7 +73,8 @@ add_worker_share(const Reading *reading, const PxNode *node, const PxWorker *wor
     line->active |= atomic_load_explicit(&worker->current, memory_order_relaxed) == counters;
     if (px_counter_read(&counters->rows_in) > 0)
         line->outer_done = px_figure_add(line->outer_done, px_counter_read(&counters->rows_in));
-    if (worker->server >= 0 && node->fragment != NULL && worker->tree == node->fragment->exchange.coordinator->tree.number &&
+    if (worker->server >= 0 && node->fragment != NULL &&
+        worker->tree == node->fragment->exchange.coordinator->tree.number &&
         worker->set == node->fragment->exchange.set) {
         PxLineServer *server = px_line_add_server(line);
 
@@ -77,7 +82,9 @@ add_worker_share(const Reading *reading, const PxNode *node, const PxWorker *wor
         server->rows = px_counter_read(&counters->rows);
         server->time = time_of(reading, counters);
     }
-    if (starts > 0 && (node->kind == PX_NODE_SEND || node->kind == PX_NODE_RECEIVE || node->kind == PX_NODE_COORDINATOR) &&
+    if (starts > 0 &&
+        (node->kind == PX_NODE_SEND || node->kind == PX_NODE_RECEIVE ||
+         node->kind == PX_NODE_COORDINATOR) &&
         had_servers(reading->execution, node))
         add_queue_row(reading, node, worker, counters);
 }
@@ -96,7 +103,8 @@ fill_line(const Reading *reading, const PxNode *node, PxPlanLine *line)
         line->passes = MAX(state->passes, state->temp > 0);
     }
     if (px_known(line->outer_done))
-        line->outer_total = MAX((int64_t)(node->children.count > 0 ? px_child(node, 0) : node)->rows, line->outer_done);
+        line->outer_total = MAX(
+            (int64_t)(node->children.count > 0 ? px_child(node, 0) : node)->rows, line->outer_done);
     line->emptied_by_null = state->emptied_by_null;
     line->series = px_series_copy(state->series);
 }
@@ -148,7 +156,8 @@ px_execution_profile(PxExecution *execution)
     const PxStatement *statement = execution->statement;
     PxProfile *profile = px_plan_describe(statement);
     int64_t ticks = MAX(px_clock_ticks() - execution->started_ticks, 1);
-    Reading reading = { execution, profile, (double)(px_clock_now() - execution->started_at) / (double)ticks };
+    Reading reading = { execution, profile,
+                        (double)(px_clock_now() - execution->started_at) / (double)ticks };
 
     fill_grant(profile, px_execution_grant(execution), statement);
     profile->memory = execution->account.peak;
@@ -159,7 +168,8 @@ px_execution_profile(PxExecution *execution)
     PX_EACH (PxWorker, worker, &execution->workers)
         add_process(&reading, worker);
     PX_EACH (PxTreeRun, tree, &execution->trees)
-        ((PxDfoTree *)profile->trees->pdata[tree->coordinator->tree.number - 1])->dop_granted = px_lease_dop(tree->lease);
+        ((PxDfoTree *)profile->trees->pdata[tree->coordinator->tree.number - 1])->dop_granted =
+            px_lease_dop(tree->lease);
     pthread_mutex_unlock(&execution->lock);
     return profile;
 }

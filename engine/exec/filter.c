@@ -16,7 +16,8 @@ filter_init(PxOperator *self)
     Filter *filter = (Filter *)self;
 
     filter->pick = px_pick_new(&self->arena, &self->node->outputs, px_input_layout(self, 0));
-    filter->condition = px_compile_conditions(self, &self->node->conditions, px_input_layout(self, 0));
+    filter->condition =
+        px_compile_conditions(self, &self->node->conditions, px_input_layout(self, 0));
     filter->selected = px_selection_new(self);
 }
 
@@ -30,7 +31,8 @@ filter_next(PxOperator *self)
         size_t count = px_select(filter->condition, batch, NULL, batch->count, filter->selected);
 
         if (count > 0) {
-            px_pick(&filter->pick, batch->columns, count < batch->count ? filter->selected : NULL, count, self->output.columns);
+            px_pick(&filter->pick, batch->columns, count < batch->count ? filter->selected : NULL,
+                    count, self->output.columns);
             return px_emit(self, count);
         }
         if (px_failed(self))
@@ -39,7 +41,9 @@ filter_next(PxOperator *self)
     return NULL;
 }
 
-const PxOperatorOps px_filter_ops = { .size = sizeof(Filter), .init = filter_init, .next = filter_next };
+const PxOperatorOps px_filter_ops = { .size = sizeof(Filter),
+                                      .init = filter_init,
+                                      .next = filter_next };
 
 typedef struct {
     PxOperator base;
@@ -68,8 +72,9 @@ project_next(PxOperator *self)
     if (batch == NULL)
         return NULL;
     for (size_t i = 0; i < self->output.width; i++) {
-        const PxVector *values = project->terms[i] != NULL ? px_evaluate(project->terms[i], batch, NULL, batch->count)
-                                                           : &batch->columns[project->pick.positions[i]];
+        const PxVector *values = project->terms[i] != NULL
+                                     ? px_evaluate(project->terms[i], batch, NULL, batch->count)
+                                     : &batch->columns[project->pick.positions[i]];
 
         if (values == NULL)
             return NULL;
@@ -78,7 +83,9 @@ project_next(PxOperator *self)
     return px_emit(self, batch->count);
 }
 
-const PxOperatorOps px_project_ops = { .size = sizeof(Project), .init = project_init, .next = project_next };
+const PxOperatorOps px_project_ops = { .size = sizeof(Project),
+                                       .init = project_init,
+                                       .next = project_next };
 
 static const PxBatch *
 view_next(PxOperator *self)

@@ -12,7 +12,9 @@ search_range(PxFrame *frame, const PxFrameBound *bound, size_t row, bool is_end)
     const PxVector *value = px_window_column(window, bound->value);
     size_t *at = &frame->searched[is_end];
 
-    while (*at < frame->end && px_sort_compare(key, *at, value, row, &node->directions[node->partition_width], 1) < (int)is_end)
+    while (*at < frame->end &&
+           px_sort_compare(key, *at, value, row, &node->directions[node->partition_width], 1) <
+               (int)is_end)
         (*at)++;
     return *at;
 }
@@ -23,7 +25,8 @@ find_bound(PxFrame *frame, const PxFrameBound *bound, size_t row, bool is_end)
     if (bound->kind == PX_AST_UNBOUNDED_PRECEDING || bound->kind == PX_AST_UNBOUNDED_FOLLOWING)
         return bound->kind == PX_AST_UNBOUNDED_PRECEDING ? frame->first : frame->end;
     if (frame->measure->frame_in_rows) {
-        int64_t place = (int64_t)row + is_end + (bound->kind == PX_AST_PRECEDING ? -bound->rows : bound->rows);
+        int64_t place =
+            (int64_t)row + is_end + (bound->kind == PX_AST_PRECEDING ? -bound->rows : bound->rows);
 
         return (size_t)CLAMP(place, (int64_t)frame->first, (int64_t)frame->end);
     }
@@ -65,7 +68,9 @@ slide_totals(PxFrame *frame, const PxVector *argument, PxColumn *result)
         px_frame_advance(frame, row);
         for (size_t side = 0; side < 2; side++) {
             for (size_t *at = &ends[side]; *at < (side == 0 ? frame->high : frame->low); (*at)++) {
-                int64_t sign = argument != NULL && px_vector_is_null(argument, *at) ? 0 : side == 0 ? 1 : -1;
+                int64_t sign = argument != NULL && px_vector_is_null(argument, *at) ? 0
+                               : side == 0                                          ? 1
+                                                                                    : -1;
 
                 present += sign;
                 total += sums ? sign * argument->integers[*at] : 0;
@@ -98,7 +103,8 @@ slide_exact_sums(PxFrame *frame, const PxVector *argument, PxColumn *result)
 {
     PxOperator *self = frame->window->self;
     PxTypeKind kind = frame->measure->argument->type.kind;
-    PxValue *up_to_split = px_try_allocate(self->arena.account, frame->window->rows.count * sizeof(PxValue));
+    PxValue *up_to_split =
+        px_try_allocate(self->arena.account, frame->window->rows.count * sizeof(PxValue));
     PxValue from_split = { 0 };
     size_t split = 0;
     size_t reached = 0;
@@ -110,11 +116,15 @@ slide_exact_sums(PxFrame *frame, const PxVector *argument, PxColumn *result)
 
             split = reached = frame->high;
             for (size_t at = split; at-- > frame->low;)
-                up_to_split[at] = sum = add_values(px_vector_value(argument, kind, at), sum, px_error_of(self));
+                up_to_split[at] = sum =
+                    add_values(px_vector_value(argument, kind, at), sum, px_error_of(self));
         }
         for (; reached < frame->high; reached++)
-            from_split = add_values(from_split, px_vector_value(argument, kind, reached), px_error_of(self));
-        PxValue sum = frame->low < split ? add_values(up_to_split[frame->low], from_split, px_error_of(self)) : from_split;
+            from_split =
+                add_values(from_split, px_vector_value(argument, kind, reached), px_error_of(self));
+        PxValue sum = frame->low < split
+                          ? add_values(up_to_split[frame->low], from_split, px_error_of(self))
+                          : from_split;
         px_column_append_value(result, &sum);
     }
     px_free(up_to_split);
@@ -138,7 +148,10 @@ slide_extremes(PxFrame *frame, const PxVector *argument, PxColumn *result)
         for (; reached < frame->high; reached++) {
             if (px_vector_is_null(argument, reached))
                 continue;
-            while (tail > head && px_compare_values(argument, reached, argument, contenders[tail - 1]) * direction >= 0)
+            while (tail > head &&
+                   px_compare_values(argument, reached, argument, contenders[tail - 1]) *
+                           direction >=
+                       0)
                 tail--;
             contenders[tail++] = (PxRow)reached;
         }
@@ -153,7 +166,8 @@ slide_extremes(PxFrame *frame, const PxVector *argument, PxColumn *result)
 static bool
 totals_fit(const PxVector *argument, size_t count)
 {
-    PxBounds bounds = argument->form == PX_FORM_INTEGER ? px_bounds_of(argument->integers, count) : (PxBounds){ 0, INT64_MAX };
+    PxBounds bounds = argument->form == PX_FORM_INTEGER ? px_bounds_of(argument->integers, count)
+                                                        : (PxBounds){ 0, INT64_MAX };
 
     return MAX(-(double)bounds.lowest, (double)bounds.highest) * (double)count < 9e18;
 }
@@ -162,9 +176,11 @@ void
 px_aggregate_frames(const PxWindow *window, const PxMeasure *measure, PxColumn *result)
 {
     PxFrame frame = { .window = window, .measure = measure };
-    const PxVector *argument = measure->argument != NULL ? px_window_column(window, measure->argument) : NULL;
+    const PxVector *argument =
+        measure->argument != NULL ? px_window_column(window, measure->argument) : NULL;
 
-    if (measure->kind == PX_MEASURE_COUNT || (measure->kind == PX_MEASURE_SUM && totals_fit(argument, window->rows.count)))
+    if (measure->kind == PX_MEASURE_COUNT ||
+        (measure->kind == PX_MEASURE_SUM && totals_fit(argument, window->rows.count)))
         slide_totals(&frame, argument, result);
     else if (measure->kind == PX_MEASURE_SUM)
         slide_exact_sums(&frame, argument, result);

@@ -16,7 +16,8 @@
 static bool
 may_partition(const PxNode *node)
 {
-    return !node->join.streams && node->join.access.count > 0 && (!node->join.null_aware || px_nulls_are_simple(node));
+    return !node->join.streams && node->join.access.count > 0 &&
+           (!node->join.null_aware || px_nulls_are_simple(node));
 }
 
 static bool
@@ -37,7 +38,8 @@ add_batch(PxHashJoin *join, const PxBatch *batch, PxVector *columns)
 
     join->saw_rows = true;
     px_pick(&join->build_input, batch->columns, NULL, count, columns);
-    bool any_null = px_any_null(columns, key_width, count, has_null) && memchr(has_null, 1, count) != NULL;
+    bool any_null =
+        px_any_null(columns, key_width, count, has_null) && memchr(has_null, 1, count) != NULL;
     bool drops = any_null && !keeps_null_keys(join);
     join->saw_null_key |= any_null;
     if (drops) {
@@ -49,7 +51,8 @@ add_batch(PxHashJoin *join, const PxBatch *batch, PxVector *columns)
     if (key_width == 1 && columns->form == PX_FORM_INTEGER) {
         PxBounds bounds = px_bounds_of(columns->integers, count);
 
-        join->bounds = (PxBounds){ MIN(join->bounds.lowest, bounds.lowest), MAX(join->bounds.highest, bounds.highest) };
+        join->bounds = (PxBounds){ MIN(join->bounds.lowest, bounds.lowest),
+                                   MAX(join->bounds.highest, bounds.highest) };
     }
     return px_partitions_add(&join->build, columns, count);
 }
@@ -58,17 +61,20 @@ static bool
 read_build_side(PxHashJoin *join)
 {
     PxOperator *self = &join->base;
-    PxVector *columns = px_allocate(self->arena.account, join->build_input.width * sizeof(PxVector));
+    PxVector *columns =
+        px_allocate(self->arena.account, join->build_input.width * sizeof(PxVector));
     const PxBatch *batch;
 
     join->build.may_spill = may_partition(self->node);
     join->bounds = px_bounds_of(NULL, 0);
     join->saw_rows = join->saw_null_key = false;
-    while ((batch = px_next(self->children[px_build_side(self->node)])) != NULL && add_batch(join, batch, columns))
+    while ((batch = px_next(self->children[px_build_side(self->node)])) != NULL &&
+           add_batch(join, batch, columns))
         continue;
     px_free(columns);
     /* A lone process with one small stage indexes it where it lies. */
-    return (px_team_size(self) == 1 && join->build.stages.count == 0 && join->build.count <= 4 * SHARD_ROWS) ||
+    return (px_team_size(self) == 1 && join->build.stages.count == 0 &&
+            join->build.count <= 4 * SHARD_ROWS) ||
            px_partitions_seal(&join->build);
 }
 
@@ -127,7 +133,9 @@ make_whole_columns(PxHashJoin *join, PxArena *arena)
     team->unit_count = px_unit_count(team->build_rows, SHARD_ROWS);
     team->unit_starts = PX_NEW_ARRAY(arena, size_t, team->unit_count + 1);
     for (size_t unit = 0; unit < team->unit_count; unit++)
-        team->unit_starts[unit + 1] = team->unit_starts[unit] + px_unit_rows(px_unit(&team->build_sets, unit, team->unit_count));
+        team->unit_starts[unit + 1] =
+            team->unit_starts[unit] +
+            px_unit_rows(px_unit(&team->build_sets, unit, team->unit_count));
     for (size_t i = 0; i < width && make_whole_column(team, i, &columns[i]); i++)
         vectors[i] = columns[i].vector;
     return vectors;
@@ -143,13 +151,16 @@ make_whole_table(PxHashJoin *join, PxBounds bounds)
 
     team->unit_count = 1;
     team->unit_starts = NULL;
-    *table = px_hash_table_over(join, arena.account, join->build.open.count > 0 ? join->build.open.vectors : make_whole_columns(join, &arena));
+    *table = px_hash_table_over(join, arena.account,
+                                join->build.open.count > 0 ? join->build.open.vectors
+                                                           : make_whole_columns(join, &arena));
     table->shards = PX_NEW_ARRAY(&arena, PxJoinShard, team->unit_count);
     table->shard_bits = g_bit_storage(team->unit_count) - 1;
     table->bounds = bounds;
 
     uint64_t span = (uint64_t)bounds.highest - (uint64_t)bounds.lowest;
-    if (rows > 0 && table->key_width == 1 && px_hash_is_exact(table->columns, 1) && span / DIRECT_DENSITY < MAX(rows, 256))
+    if (rows > 0 && table->key_width == 1 && px_hash_is_exact(table->columns, 1) &&
+        span / DIRECT_DENSITY < MAX(rows, 256))
         table->direct = px_try_allocate_zeroed(arena.account, (span + 2) * sizeof(PxStretch));
     else if (table->key_width > 0)
         px_bloom_init(&table->bloom, arena.account, rows, team->unit_count);
@@ -186,14 +197,20 @@ choose_strategy(PxHashJoin *join)
         team->saw_rows |= member->saw_rows;
         team->saw_null_key |= member->saw_null_key;
         spilled |= member->build.has_spilled;
-        bounds = (PxBounds){ MIN(bounds.lowest, member->bounds.lowest), MAX(bounds.highest, member->bounds.highest) };
+        bounds = (PxBounds){ MIN(bounds.lowest, member->bounds.lowest),
+                             MAX(bounds.highest, member->bounds.highest) };
     }
     double room = (double)px_work_area_room(self) + (double)px_work_area_size(self) / 2;
-    double needed = (double)team->build_rows * (double)(INDEX_BYTES + row_bytes(&join->prober.build_layout));
-    bool fits = team->build_rows <= 4 * SHARD_ROWS ? needed < (double)px_work_area_size(self) * (double)px_team_size(self)
-                                                    : needed < room * (double)px_team_size(self);
-    team->partitioned = may_partition(self->node) && (spilled || !fits || team->build_rows > MOST_WHOLE_ROWS);
-    team->piece_rows = MAX((size_t)MAX(px_work_area_size(self), 0) / 3 / (INDEX_BYTES + row_bytes(&join->prober.build_layout)), PX_BATCH_ROWS);
+    double needed =
+        (double)team->build_rows * (double)(INDEX_BYTES + row_bytes(&join->prober.build_layout));
+    bool fits = team->build_rows <= 4 * SHARD_ROWS
+                    ? needed < (double)px_work_area_size(self) * (double)px_team_size(self)
+                    : needed < room * (double)px_team_size(self);
+    team->partitioned =
+        may_partition(self->node) && (spilled || !fits || team->build_rows > MOST_WHOLE_ROWS);
+    team->piece_rows = MAX((size_t)MAX(px_work_area_size(self), 0) / 3 /
+                               (INDEX_BYTES + row_bytes(&join->prober.build_layout)),
+                           PX_BATCH_ROWS);
     team->next_unit = 0;
     if (team->partitioned)
         team->unit_count = px_unit_count(team->build_rows, MIN(UNIT_ROWS, team->piece_rows / 2));
@@ -219,9 +236,11 @@ index_shards(PxHashJoin *join)
         size_t first = team->unit_starts[unit];
 
         px_unit_open(reader, px_unit(&team->build_sets, unit, team->unit_count));
-        for (size_t row = first; (slice = px_unit_slice(reader, PX_BATCH_ROWS)) != NULL; row += slice->count) {
+        for (size_t row = first; (slice = px_unit_slice(reader, PX_BATCH_ROWS)) != NULL;
+             row += slice->count) {
             for (size_t i = 0; i < slice->width; i++)
-                px_vector_write(&team->table.columns[i], row, &slice->columns[i], NULL, slice->count);
+                px_vector_write(&team->table.columns[i], row, &slice->columns[i], NULL,
+                                slice->count);
         }
         px_join_table_index(&team->table, unit, first, team->unit_starts[unit + 1] - first, stop);
     }

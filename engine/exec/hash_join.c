@@ -9,8 +9,10 @@ join_init(PxOperator *self)
     px_prober_init(prober, self);
     join->team = px_team_state(self, sizeof(PxJoinTeam));
     px_team_join(self, &join->team->members);
-    join->build_input = px_pick_new(&self->arena, &prober->build_layout, px_input_layout(self, px_build_side(self->node)));
-    join->probe_input = px_pick_new(&self->arena, &prober->probe_layout, px_input_layout(self, px_probe_side(self->node)));
+    join->build_input = px_pick_new(&self->arena, &prober->build_layout,
+                                    px_input_layout(self, px_build_side(self->node)));
+    join->probe_input = px_pick_new(&self->arena, &prober->probe_layout,
+                                    px_input_layout(self, px_probe_side(self->node)));
     px_partitions_init(&join->build, self, prober->key_width, prober->build_layout.count, true);
     px_partitions_init(&join->probe, self, prober->key_width, prober->probe_layout.count, true);
     join->piece.rows = px_flat_rows_new(&self->arena, prober->build_layout.count);
@@ -18,7 +20,8 @@ join_init(PxOperator *self)
     px_unit_reader_init(&join->piece.probe_reader, self, prober->probe_layout.count);
 }
 
-/* A NULL in the subquery may equal any row, and a NULL outside may equal any row of the subquery. */
+/* A NULL in the subquery may equal any row, and a NULL outside may equal any row of the subquery.
+ */
 static void
 match_simple_nulls(PxHashJoin *join)
 {
@@ -41,7 +44,8 @@ px_hash_probe(PxHashJoin *join, const PxJoinTable *table, size_t count)
     prober->matches.count = 0;
     memset(prober->matched, 0, count);
     if (prober->build_count > 0)
-        px_join_table_probe(table, prober->probe, count, node->join.nulls_match, &join->scratch, &prober->matches);
+        px_join_table_probe(table, prober->probe, count, node->join.nulls_match, &join->scratch,
+                            &prober->matches);
     if (px_nulls_are_simple(node))
         match_simple_nulls(join);
     else if (node->join.null_aware)
@@ -54,12 +58,15 @@ static bool
 can_skip_probing(PxHashJoin *join)
 {
     const PxProber *prober = &join->prober;
-    bool emptied = prober->kind == PX_JOIN_ANTI && px_nulls_are_simple(join->base.node) && join->team->saw_null_key;
-    bool needs_match = prober->kind == PX_JOIN_INNER || prober->kind == PX_JOIN_SEMI || join->base.node->join.builds_outer;
+    bool emptied = prober->kind == PX_JOIN_ANTI && px_nulls_are_simple(join->base.node) &&
+                   join->team->saw_null_key;
+    bool needs_match = prober->kind == PX_JOIN_INNER || prober->kind == PX_JOIN_SEMI ||
+                       join->base.node->join.builds_outer;
 
     if (emptied)
         px_line_state(&join->base)->emptied_by_null = true;
-    return join->base.worker->dop == 1 && (emptied || (!join->team->saw_rows && needs_match && !prober->pads_probe));
+    return join->base.worker->dop == 1 &&
+           (emptied || (!join->team->saw_rows && needs_match && !prober->pads_probe));
 }
 
 static bool
@@ -76,7 +83,8 @@ start_probing(PxHashJoin *join)
     }
     if (join->team->partitioned)
         return px_hash_split_probe(join);
-    return !self->node->join.buffered || px_rows_drain(&join->buffer, self, self->children[px_probe_side(self->node)]);
+    return !self->node->join.buffered ||
+           px_rows_drain(&join->buffer, self, self->children[px_probe_side(self->node)]);
 }
 
 static const PxBatch *
@@ -89,7 +97,8 @@ next_probed(PxHashJoin *join)
 
         if (batch != NULL)
             return batch;
-        batch = self->node->join.buffered ? px_rows_take(&join->buffer, self) : px_next(self->children[px_probe_side(self->node)]);
+        batch = self->node->join.buffered ? px_rows_take(&join->buffer, self)
+                                          : px_next(self->children[px_probe_side(self->node)]);
         if (batch == NULL)
             break;
         px_pick(&join->probe_input, batch->columns, NULL, batch->count, join->prober.probe);
@@ -109,9 +118,11 @@ next_leftovers(PxHashJoin *join)
         px_team_release(&join->base);
     }
     join->phase = PX_JOIN_LEFTOVERS;
-    for (size_t first; batch == NULL && !px_failed(&join->base) &&
-                       (first = atomic_fetch_add(&team->next_leftover, PX_BATCH_ROWS)) < team->build_rows;)
-        batch = px_prober_leftovers(&join->prober, first, MIN(team->build_rows - first, PX_BATCH_ROWS));
+    for (size_t first;
+         batch == NULL && !px_failed(&join->base) &&
+         (first = atomic_fetch_add(&team->next_leftover, PX_BATCH_ROWS)) < team->build_rows;)
+        batch =
+            px_prober_leftovers(&join->prober, first, MIN(team->build_rows - first, PX_BATCH_ROWS));
     return batch;
 }
 
@@ -157,4 +168,6 @@ join_rescan(PxOperator *self)
     px_rescan(self->children[build]);
 }
 
-const PxOperatorOps px_hash_join_ops = { .size = sizeof(PxHashJoin), .init = join_init, .next = join_next, .rescan = join_rescan };
+const PxOperatorOps px_hash_join_ops = {
+    .size = sizeof(PxHashJoin), .init = join_init, .next = join_next, .rescan = join_rescan
+};

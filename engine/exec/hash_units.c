@@ -10,7 +10,8 @@ px_hash_split_probe(PxHashJoin *join)
     if (px_partitions_seal(&join->build) && px_work_area_room(self) <= 0)
         px_partitions_spill(&join->build);
     px_flat_rows_release(&join->build.open);
-    while (!px_failed(self) && (batch = px_next(self->children[px_probe_side(self->node)])) != NULL) {
+    while (!px_failed(self) &&
+           (batch = px_next(self->children[px_probe_side(self->node)])) != NULL) {
         px_pick(&join->probe_input, batch->columns, NULL, batch->count, join->prober.probe);
         px_partitions_add(&join->probe, join->prober.probe, batch->count);
     }
@@ -38,7 +39,8 @@ open_unit(PxHashJoin *join)
     piece->passes = 0;
     g_clear_pointer(&piece->probe_matched, px_free);
     if (piece->build_rows_left > team->piece_rows)
-        piece->probe_matched = px_try_allocate_zeroed(join->base.arena.account, px_unit_rows(piece->probe));
+        piece->probe_matched =
+            px_try_allocate_zeroed(join->base.arena.account, px_unit_rows(piece->probe));
     return !px_failed(&join->base);
 }
 
@@ -54,26 +56,32 @@ open_piece(PxHashJoin *join)
     if (piece->build_rows_left == 0 && !open_unit(join))
         return false;
     px_flat_rows_reset(&piece->rows);
-    while (piece->rows.count < most && (slice = px_unit_slice(&piece->build_reader, most - piece->rows.count)) != NULL &&
+    while (piece->rows.count < most &&
+           (slice = px_unit_slice(&piece->build_reader, most - piece->rows.count)) != NULL &&
            px_flat_rows_append(&piece->rows, slice->columns, NULL, slice->count))
         continue;
     piece->build_rows_left -= piece->rows.count;
-    if (++piece->passes > 1 && px_line_state(self)->temp > 0 && piece->passes > px_line_state(self)->passes)
+    if (++piece->passes > 1 && px_line_state(self)->temp > 0 &&
+        piece->passes > px_line_state(self)->passes)
         px_line_state(self)->passes = piece->passes;
 
     px_free(piece->table.account);
-    piece->table = px_hash_table_over(join, px_account_new(self->arena.account), piece->rows.vectors);
+    piece->table =
+        px_hash_table_over(join, px_account_new(self->arena.account), piece->rows.vectors);
     piece->table.shards = &piece->shard;
     prober->build = piece->rows.vectors;
     prober->build_count = piece->rows.count;
-    prober->build_matched = prober->marks_build ? px_try_allocate_zeroed(piece->table.account, piece->rows.count) : NULL;
+    prober->build_matched = prober->marks_build
+                                ? px_try_allocate_zeroed(piece->table.account, piece->rows.count)
+                                : NULL;
     prober->is_last_piece = piece->build_rows_left == 0;
     prober->probe_count = 0;
     px_unit_open(&piece->probe_reader, piece->probe);
     piece->probe_position = piece->next_leftover = 0;
     piece->is_open = true;
     piece->is_probed = false;
-    return !px_failed(self) && px_join_table_index(&piece->table, 0, 0, piece->rows.count, self->worker->stop);
+    return !px_failed(self) &&
+           px_join_table_index(&piece->table, 0, 0, piece->rows.count, self->worker->stop);
 }
 
 /* Whether a probe row has matched is carried from one pass over its unit to the next. */
@@ -109,7 +117,9 @@ px_hash_units_next(PxHashJoin *join)
             output = px_prober_next(&join->prober);
             piece->is_probed = output == NULL && !probe_next_batch(join);
         } else if (join->prober.marks_build && piece->next_leftover < piece->rows.count) {
-            output = px_prober_leftovers(&join->prober, piece->next_leftover, MIN(piece->rows.count - piece->next_leftover, PX_BATCH_ROWS));
+            output =
+                px_prober_leftovers(&join->prober, piece->next_leftover,
+                                    MIN(piece->rows.count - piece->next_leftover, PX_BATCH_ROWS));
             piece->next_leftover += PX_BATCH_ROWS;
         } else {
             piece->is_open = false;

@@ -54,9 +54,11 @@ find_parents(Hierarchy *state)
     const PxHierarchy *hierarchy = &state->base.node->hierarchy;
 
     for (int pass = 0; pass < 2; pass++) {
-        for (size_t first = 0; first < state->rows.count && !px_failed(&state->base); first += PX_BATCH_ROWS) {
+        for (size_t first = 0; first < state->rows.count && !px_failed(&state->base);
+             first += PX_BATCH_ROWS) {
             size_t count = MIN(state->rows.count - first, PX_BATCH_ROWS);
-            PxVector slice = px_vector_slice(column_of(state, pass == 0 ? hierarchy->identity : hierarchy->parent), first);
+            PxVector slice = px_vector_slice(
+                column_of(state, pass == 0 ? hierarchy->identity : hierarchy->parent), first);
 
             if (pass == 0) {
                 px_key_table_add(state->identities, &slice, count, state->chosen);
@@ -79,8 +81,8 @@ link_rows(Hierarchy *state)
     if (!px_flat_rows_drain(&state->rows, self, self->children[0], &state->input))
         return false;
     state->links = px_try_allocate(self->arena.account, state->rows.count * sizeof(Links));
-    PxRow *order = px_sort_rows(self->arena.account, state->rows.vectors, self->node->directions, self->node->keys.count,
-                                state->rows.count, self->worker->stop);
+    PxRow *order = px_sort_rows(self->arena.account, state->rows.vectors, self->node->directions,
+                                self->node->keys.count, state->rows.count, self->worker->stop);
     if (state->links == NULL || order == NULL || !find_parents(state))
         return false;
 
@@ -88,7 +90,8 @@ link_rows(Hierarchy *state)
     state->next = NO_ROW;
     for (size_t i = state->rows.count; i-- > 0;) {
         Links *row = &state->links[order[i]];
-        PxRow *first = row->parent != NO_ROW ? &state->links[row->parent].first_child : &state->next;
+        PxRow *first =
+            row->parent != NO_ROW ? &state->links[row->parent].first_child : &state->next;
 
         if (marks != NULL && marks->integers[order[i]] != 0) {
             state->links[row->parent].has_cycle = true;
@@ -121,7 +124,8 @@ hierarchy_next(PxOperator *self)
 
     if (state->links == NULL && !link_rows(state))
         return NULL;
-    for (; count < PX_BATCH_ROWS && state->next != NO_ROW; state->next = row_after(state->links, state->next))
+    for (; count < PX_BATCH_ROWS && state->next != NO_ROW;
+         state->next = row_after(state->links, state->next))
         state->chosen[count++] = state->next;
     if (count == 0)
         return NULL;
@@ -131,10 +135,12 @@ hierarchy_next(PxOperator *self)
 
         if (position == PX_ABSENT)
             continue;
-        self->output.columns[position] = *px_column_prepare(&state->flags[flag], PX_FORM_INTEGER, count);
+        self->output.columns[position] =
+            *px_column_prepare(&state->flags[flag], PX_FORM_INTEGER, count);
         for (size_t i = 0; i < count; i++) {
             const Links *row = &state->links[state->chosen[i]];
-            int64_t values[] = { row->first_child == NO_ROW, row->has_cycle, state->given + (int64_t)i + 1 };
+            int64_t values[] = { row->first_child == NO_ROW, row->has_cycle,
+                                 state->given + (int64_t)i + 1 };
 
             state->flags[flag].vector.integers[i] = values[flag];
         }
@@ -155,4 +161,7 @@ hierarchy_rescan(PxOperator *self)
     px_rescan_children(self);
 }
 
-const PxOperatorOps px_hierarchy_ops = { .size = sizeof(Hierarchy), .init = hierarchy_init, .next = hierarchy_next, .rescan = hierarchy_rescan };
+const PxOperatorOps px_hierarchy_ops = { .size = sizeof(Hierarchy),
+                                         .init = hierarchy_init,
+                                         .next = hierarchy_next,
+                                         .rescan = hierarchy_rescan };

@@ -29,13 +29,16 @@ index_init(PxOperator *self)
     px_node_defines(&self->arena, self->node, &layout);
     scan->bounds = PX_NEW_ARRAY(&self->arena, PxEvaluator *, width + 2);
     for (size_t i = 0; i < width + 2; i++) {
-        const PxExpression *bound = i < width ? access->equal.items[i] : i == width ? access->lower : access->upper;
+        const PxExpression *bound = i < width    ? access->equal.items[i]
+                                    : i == width ? access->lower
+                                                 : access->upper;
 
         scan->bounds[i] = bound != NULL ? px_compile(self, bound, &(PxList){ 0 }) : NULL;
     }
     scan->key = PX_NEW_ARRAY(&self->arena, PxVector, width + 2);
     scan->pick = px_pick_new(&self->arena, &self->node->outputs, &layout);
-    scan->entries = (PxBatch){ .width = layout.count, .columns = PX_NEW_ARRAY(&self->arena, PxVector, layout.count) };
+    scan->entries = (PxBatch){ .width = layout.count,
+                               .columns = PX_NEW_ARRAY(&self->arena, PxVector, layout.count) };
     scan->condition = px_compile_conditions(self, &self->node->conditions, &layout);
     scan->selected = px_selection_new(self);
     scan->passed = px_selection_new(self);
@@ -64,9 +67,11 @@ seek(IndexScan *scan, const PxIndexRun *run)
     PxVector lower = scan->key[width];
     uint8_t is_null = 1;
 
-    scan->next = px_index_seek(run, scan->key, 0, width + (access->lower != NULL), access->lower != NULL && !access->lower_included);
+    scan->next = px_index_seek(run, scan->key, 0, width + (access->lower != NULL),
+                               access->lower != NULL && !access->lower_included);
     /* NULLs come last, and a range that is open above stops before them. */
-    scan->key[width] = access->upper != NULL ? scan->key[width + 1] : (PxVector){ .nulls = &is_null };
+    scan->key[width] =
+        access->upper != NULL ? scan->key[width + 1] : (PxVector){ .nulls = &is_null };
     if (access->lower != NULL || access->upper != NULL)
         scan->end = px_index_seek(run, scan->key, 0, width + 1, access->upper_included);
     else
@@ -86,7 +91,8 @@ select_entries(IndexScan *scan, size_t count, const PxRow **rows)
 
         for (PxRow row = 0; row < count; row++) {
             scan->selected[kept] = row;
-            kept += access->partitions[access->table->segments[px_row_id_segment(ids[row])]->partition];
+            kept +=
+                access->partitions[access->table->segments[px_row_id_segment(ids[row])]->partition];
         }
         *rows = scan->selected;
         count = kept;
@@ -141,7 +147,9 @@ index_rescan(PxOperator *self)
     scan->run = scan->next = scan->end = 0;
 }
 
-const PxOperatorOps px_index_scan_ops = { .size = sizeof(IndexScan), .init = index_init, .next = index_next, .rescan = index_rescan };
+const PxOperatorOps px_index_scan_ops = {
+    .size = sizeof(IndexScan), .init = index_init, .next = index_next, .rescan = index_rescan
+};
 
 typedef struct {
     PxOperator base;
@@ -160,9 +168,11 @@ fetch_init(PxOperator *self)
     Fetch *fetch = (Fetch *)self;
     PxVariableSet read = { 0 };
     PxList tested = { 0 };
-    PxList offered = px_layout_union(&self->arena, &self->node->variables, px_input_layout(self, 0));
+    PxList offered =
+        px_layout_union(&self->arena, &self->node->variables, px_input_layout(self, 0));
 
-    px_expression_variables(&self->arena, px_conjunction(&self->arena, &self->node->conditions), &read);
+    px_expression_variables(&self->arena, px_conjunction(&self->arena, &self->node->conditions),
+                            &read);
     PX_EACH (PxVariable, variable, &offered) {
         if (px_set_has(&read, variable))
             px_list_add(&self->arena, &tested, variable);
@@ -170,7 +180,8 @@ fetch_init(PxOperator *self)
     fetch->layout = px_layout_union(&self->arena, &self->node->outputs, &tested);
     fetch->from_index = px_pick_new(&self->arena, &fetch->layout, px_input_layout(self, 0));
     fetch->pick = px_pick_new(&self->arena, &self->node->outputs, &fetch->layout);
-    fetch->rows = (PxBatch){ .width = fetch->layout.count, .columns = PX_NEW_ARRAY(&self->arena, PxVector, fetch->layout.count) };
+    fetch->rows = (PxBatch){ .width = fetch->layout.count,
+                             .columns = PX_NEW_ARRAY(&self->arena, PxVector, fetch->layout.count) };
     fetch->condition = px_compile_conditions(self, &self->node->conditions, &fetch->layout);
     fetch->selected = px_selection_new(self);
     fetch->scratch = px_columns_new(&self->arena, 1);
@@ -184,23 +195,29 @@ fetch_next(PxOperator *self)
     const PxBatch *batch;
 
     while (!px_failed(self) && (batch = px_next(self->children[0])) != NULL) {
-        const PxRowId *ids = batch->columns[px_variable_position(px_input_layout(self, 0), node->scan.row_id)].integers;
+        const PxRowId *ids =
+            batch->columns[px_variable_position(px_input_layout(self, 0), node->scan.row_id)]
+                .integers;
         size_t count = fetch->rows.count = batch->count;
 
         px_pick(&fetch->from_index, batch->columns, NULL, count, fetch->rows.columns);
         for (size_t i = 0; i < fetch->layout.count; i++) {
             if (fetch->from_index.positions[i] == PX_ABSENT)
-                fetch->rows.columns[i] = *px_table_fetch(node->scan.table, ((PxVariable *)fetch->layout.items[i])->column, ids,
-                                                         count, &fetch->from_index.scratch[i], fetch->scratch);
+                fetch->rows.columns[i] = *px_table_fetch(
+                    node->scan.table, ((PxVariable *)fetch->layout.items[i])->column, ids, count,
+                    &fetch->from_index.scratch[i], fetch->scratch);
         }
         if (fetch->condition != NULL)
             count = px_select(fetch->condition, &fetch->rows, NULL, count, fetch->selected);
         if (count > 0) {
-            px_pick(&fetch->pick, fetch->rows.columns, count < batch->count ? fetch->selected : NULL, count, self->output.columns);
+            px_pick(&fetch->pick, fetch->rows.columns,
+                    count < batch->count ? fetch->selected : NULL, count, self->output.columns);
             return px_emit(self, count);
         }
     }
     return NULL;
 }
 
-const PxOperatorOps px_fetch_ops = { .size = sizeof(Fetch), .init = fetch_init, .next = fetch_next };
+const PxOperatorOps px_fetch_ops = { .size = sizeof(Fetch),
+                                     .init = fetch_init,
+                                     .next = fetch_next };

@@ -31,13 +31,15 @@ measure_source(Iterator *iterator)
     PxNode *child = px_child(self->node, 0);
 
     iterator->source = child->kind == PX_NODE_GENERATOR ? child : px_tree_find(child, PX_NODE_SCAN);
-    iterator->table = child->kind == PX_NODE_GENERATOR ? NULL : px_scanned_table(self->worker, iterator->source);
+    iterator->table =
+        child->kind == PX_NODE_GENERATOR ? NULL : px_scanned_table(self->worker, iterator->source);
     iterator->taken = px_node_state(self->worker, self->node, sizeof(_Atomic int64_t));
     iterator->own_next = (int64_t)self->worker->index;
 
     size_t rows = iterator->table != NULL ? iterator->table->row_count : (size_t)child->limit;
     iterator->granule_rows = PX_SEGMENT_ROWS;
-    while (iterator->granule_rows > PX_BATCH_ROWS && rows / iterator->granule_rows < GRANULES_PER_SERVER * self->worker->dop)
+    while (iterator->granule_rows > PX_BATCH_ROWS &&
+           rows / iterator->granule_rows < GRANULES_PER_SERVER * self->worker->dop)
         iterator->granule_rows /= 2;
 }
 
@@ -70,7 +72,8 @@ take_granule(Iterator *iterator)
 
     if (kind == PX_GRANULE_ROWS)
         return take_rows(iterator, &iterator->granule);
-    iterator->granule.number = kind == PX_GRANULE_PARTITION ? (*iterator->taken)++ : iterator->own_next;
+    iterator->granule.number =
+        kind == PX_GRANULE_PARTITION ? (*iterator->taken)++ : iterator->own_next;
     iterator->own_next += (int64_t)iterator->base.worker->dop;
     return (size_t)iterator->granule.number < iterator->table->definition->partitions.count;
 }

@@ -54,7 +54,8 @@ check_keys(Shard *work, const PxVector *keys, const PxRow *leaders, size_t count
     const PxJoinTable *table = work->table;
 
     if (!px_hash_is_exact(keys, table->key_width))
-        work->collided |= !px_match_keys(keys, px_all_rows(), table->columns, leaders, table->key_width, count, same);
+        work->collided |= !px_match_keys(keys, px_all_rows(), table->columns, leaders,
+                                         table->key_width, count, same);
 }
 
 static bool
@@ -68,7 +69,9 @@ insert_batch(Shard *work, size_t done, size_t count)
 
     /* The first batch shows how many distinct keys to expect. */
     if ((work->distinct + count) * 2 > work->shard->mask &&
-        !resize(work->table, work->shard, done > 0 && before * 10 > done * 9 ? MAX(work->count, before + count) : before + count))
+        !resize(work->table, work->shard,
+                done > 0 && before * 10 > done * 9 ? MAX(work->count, before + count)
+                                                   : before + count))
         return false;
     for (size_t key = 0; key < table->key_width; key++)
         keys[key] = px_vector_slice(&table->columns[key], work->first + done);
@@ -135,14 +138,16 @@ add_shortcuts(const PxJoinTable *table, const PxJoinShard *shard)
         const PxJoinSlot *slot = &shard->slots[i];
 
         if (slot->rows.length != 0 && table->direct != NULL)
-            table->direct[table->columns->integers[slot->rows.start] - table->bounds.lowest] = slot->rows;
+            table->direct[table->columns->integers[slot->rows.start] - table->bounds.lowest] =
+                slot->rows;
         else if (slot->rows.length != 0)
             *px_bloom_word(&table->bloom, slot->hash) |= px_bloom_pattern(slot->hash);
     }
 }
 
 bool
-px_join_table_index(PxJoinTable *table, size_t shard, size_t first, size_t count, const PxStop *stop)
+px_join_table_index(PxJoinTable *table, size_t shard, size_t first, size_t count,
+                    const PxStop *stop)
 {
     Shard work = { .table = table, .shard = &table->shards[shard], .first = first, .count = count };
 
@@ -153,7 +158,8 @@ px_join_table_index(PxJoinTable *table, size_t shard, size_t first, size_t count
         fine = !px_stopped(stop) && insert_batch(&work, done, MIN(count - done, PX_BATCH_ROWS));
     if (fine && slots_for(work.distinct) * 2 <= work.shard->mask)
         fine = resize(table, work.shard, work.distinct);
-    if (fine && work.distinct > 1 && work.distinct < count && (table->needs_stretches || work.collided))
+    if (fine && work.distinct > 1 && work.distinct < count &&
+        (table->needs_stretches || work.collided))
         fine = group_rows(&work);
     if (fine && (table->direct != NULL || table->bloom.words != NULL))
         add_shortcuts(table, work.shard);
@@ -187,9 +193,11 @@ probe_directly(const PxJoinTable *table, const PxVector *key, size_t count, PxMa
 
 /* Lists the rows that are worth a look in the slots. */
 static size_t
-select_candidates(const PxJoinTable *table, const PxVector *keys, size_t count, bool nulls_match, PxProbeScratch *scratch, PxRow *rows)
+select_candidates(const PxJoinTable *table, const PxVector *keys, size_t count, bool nulls_match,
+                  PxProbeScratch *scratch, PxRow *rows)
 {
-    bool filters = table->bloom.words != NULL && scratch->batches_without % BLOOM_RETRY_BATCHES == 0;
+    bool filters =
+        table->bloom.words != NULL && scratch->batches_without % BLOOM_RETRY_BATCHES == 0;
     uint8_t has_null[PX_BATCH_ROWS];
     bool any_null = !nulls_match && px_any_null(keys, table->key_width, count, has_null);
 
@@ -205,7 +213,8 @@ select_candidates(const PxJoinTable *table, const PxVector *keys, size_t count, 
 }
 
 PX_INLINE size_t
-look_up(const PxJoinTable *table, const uint64_t *hashes, size_t count, PxMatches *matches, bool sharded)
+look_up(const PxJoinTable *table, const uint64_t *hashes, size_t count, PxMatches *matches,
+        bool sharded)
 {
     const PxJoinShard only = table->shards[0];
     unsigned shift = 64 - table->shard_bits;
@@ -220,7 +229,8 @@ look_up(const PxJoinTable *table, const uint64_t *hashes, size_t count, PxMatche
 
             __builtin_prefetch(&shard->slots[later & shard->mask]);
         }
-        PxStretch rows = find_slot(sharded ? &table->shards[hashes[row] >> shift] : &only, hashes[row])->rows;
+        PxStretch rows =
+            find_slot(sharded ? &table->shards[hashes[row] >> shift] : &only, hashes[row])->rows;
         matches->rows[found] = row;
         matches->starts[found] = rows.start;
         matches->lengths[found] = rows.length;
@@ -230,8 +240,8 @@ look_up(const PxJoinTable *table, const uint64_t *hashes, size_t count, PxMatche
 }
 
 void
-px_join_table_probe(const PxJoinTable *table, const PxVector *keys, size_t count, bool nulls_match, PxProbeScratch *scratch,
-                    PxMatches *matches)
+px_join_table_probe(const PxJoinTable *table, const PxVector *keys, size_t count, bool nulls_match,
+                    PxProbeScratch *scratch, PxMatches *matches)
 {
     matches->inexact = false;
     if (table->direct != NULL && keys->form == PX_FORM_INTEGER && keys->scale == 0) {
@@ -242,13 +252,15 @@ px_join_table_probe(const PxJoinTable *table, const PxVector *keys, size_t count
     count = select_candidates(table, keys, count, nulls_match, scratch, matches->rows);
     matches->count = table->shard_bits > 0 ? look_up(table, scratch->hashes, count, matches, true)
                                            : look_up(table, scratch->hashes, count, matches, false);
-    if (px_hash_is_exact(keys, table->key_width) && px_hash_is_exact(table->columns, table->key_width))
+    if (px_hash_is_exact(keys, table->key_width) &&
+        px_hash_is_exact(table->columns, table->key_width))
         return;
     if (table->has_collisions) {
         matches->inexact = true;
         return;
     }
-    if (px_match_keys(keys, matches->rows, table->columns, matches->starts, table->key_width, matches->count, scratch->mask))
+    if (px_match_keys(keys, matches->rows, table->columns, matches->starts, table->key_width,
+                      matches->count, scratch->mask))
         return;
     count = matches->count;
     matches->count = 0;

@@ -43,8 +43,10 @@ typedef struct {
     atomic_bool has_collisions;
 } PxJoinTable;
 
-/* Indexes the rows of one shard, and may reorder them. False at the memory limit or when stopped. */
-bool px_join_table_index(PxJoinTable *table, size_t shard, size_t first, size_t count, const PxStop *stop);
+/* Indexes the rows of one shard, and may reorder them. False at the memory limit or when stopped.
+ */
+bool px_join_table_index(PxJoinTable *table, size_t shard, size_t first, size_t count,
+                         const PxStop *stop);
 
 /* One thread's memory of whether the Bloom filter has been paying its way. */
 typedef struct {
@@ -54,5 +56,5 @@ typedef struct {
 } PxProbeScratch;
 
 /* A row with a NULL key matches nothing unless `nulls_match`. */
-void px_join_table_probe(const PxJoinTable *table, const PxVector *keys, size_t count, bool nulls_match,
-                         PxProbeScratch *scratch, PxMatches *matches);
+void px_join_table_probe(const PxJoinTable *table, const PxVector *keys, size_t count,
+                         bool nulls_match, PxProbeScratch *scratch, PxMatches *matches);

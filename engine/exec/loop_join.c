@@ -8,7 +8,7 @@
 typedef struct {
     PxOperator base;
     PxEvaluator **bindings;
-    PxVector *values; /* of the bindings, for the outer batch */
+    PxVector *values;    /* of the bindings, for the outer batch */
     PxList inner_layout; /* the outputs that are not the outer side's */
     PxPick outer_output;
     PxPick inner_input;
@@ -34,7 +34,8 @@ loop_init(PxOperator *self)
     join->bindings = PX_NEW_ARRAY(&self->arena, PxEvaluator *, bindings->count);
     join->values = PX_NEW_ARRAY(&self->arena, PxVector, bindings->count);
     for (size_t i = 0; i < bindings->count; i++)
-        join->bindings[i] = px_compile(self, ((PxTerm *)bindings->items[i])->expression, px_input_layout(self, 0));
+        join->bindings[i] =
+            px_compile(self, ((PxTerm *)bindings->items[i])->expression, px_input_layout(self, 0));
     PX_EACH (PxVariable, variable, &self->node->outputs) {
         if (!px_list_contains(px_input_layout(self, 0), variable))
             px_list_add(&self->arena, &join->inner_layout, variable);
@@ -52,7 +53,8 @@ next_outer_batch(LoopJoin *join)
     join->outer = px_next(join->base.children[0]);
     join->row = 0;
     for (size_t i = 0; join->outer != NULL && i < join->base.node->join.bindings.count; i++) {
-        const PxVector *values = px_evaluate(join->bindings[i], join->outer, NULL, join->outer->count);
+        const PxVector *values =
+            px_evaluate(join->bindings[i], join->outer, NULL, join->outer->count);
 
         if (values == NULL)
             return false;
@@ -69,7 +71,8 @@ open_row(LoopJoin *join)
     for (size_t i = 0; i < bindings->count; i++) {
         const PxVariable *parameter = ((PxTerm *)bindings->items[i])->variable;
 
-        join->base.worker->parameters[parameter->id] = px_vector_value(&join->values[i], parameter->type.kind, join->row);
+        join->base.worker->parameters[parameter->id] =
+            px_vector_value(&join->values[i], parameter->type.kind, join->row);
     }
     px_rescan(join->base.children[1]);
     join->row_is_open = true;
@@ -92,11 +95,15 @@ static void
 close_row(LoopJoin *join)
 {
     PxJoinKind kind = join->base.node->join.kind;
-    PxValue mark = kind == PX_JOIN_MARK ? px_value_integer(join->row_matched) : (PxValue){ .kind = PX_TYPE_NULL };
+    PxValue mark = kind == PX_JOIN_MARK ? px_value_integer(join->row_matched)
+                                        : (PxValue){ .kind = PX_TYPE_NULL };
 
-    if (kind == PX_JOIN_MARK || (kind != PX_JOIN_INNER && join->row_matched == (kind == PX_JOIN_SEMI))) {
+    if (kind == PX_JOIN_MARK ||
+        (kind != PX_JOIN_INNER && join->row_matched == (kind == PX_JOIN_SEMI))) {
         for (size_t i = 0; i < join->inner_layout.count; i++)
-            join->picked[i] = *px_column_repeat(&join->inner_input.scratch[i], ((PxVariable *)join->inner_layout.items[i])->type.kind, &mark, 1);
+            join->picked[i] =
+                *px_column_repeat(&join->inner_input.scratch[i],
+                                  ((PxVariable *)join->inner_layout.items[i])->type.kind, &mark, 1);
         add_pairs(join, 0, 1);
     }
     px_counter_add(&join->base.counters->rows_in, 1);
@@ -141,7 +148,8 @@ loop_next(PxOperator *self)
     }
     if (partners->count == 0)
         return NULL;
-    px_pick(&join->outer_output, join->outer->columns, join->outer_rows, partners->count, self->output.columns);
+    px_pick(&join->outer_output, join->outer->columns, join->outer_rows, partners->count,
+            self->output.columns);
     px_pick(&join->inner_output, partners->columns, NULL, partners->count, self->output.columns);
     return px_emit(self, partners->count);
 }
@@ -156,4 +164,6 @@ loop_rescan(PxOperator *self)
     px_rescan(self->children[0]);
 }
 
-const PxOperatorOps px_loop_join_ops = { .size = sizeof(LoopJoin), .init = loop_init, .next = loop_next, .rescan = loop_rescan };
+const PxOperatorOps px_loop_join_ops = {
+    .size = sizeof(LoopJoin), .init = loop_init, .next = loop_next, .rescan = loop_rescan
+};

@@ -19,7 +19,8 @@ struct PxMerge {
 static bool
 comes_first(const PxMerge *merge, const Run *left, const Run *right)
 {
-    int order = px_sort_compare(left->batch->columns, left->row, right->batch->columns, right->row, merge->directions, merge->key_width);
+    int order = px_sort_compare(left->batch->columns, left->row, right->batch->columns, right->row,
+                                merge->directions, merge->key_width);
 
     return order != 0 ? order < 0 : left->rank < right->rank;
 }
@@ -30,7 +31,8 @@ sift_down(PxMerge *merge, size_t place)
     for (size_t child; (child = 2 * place + 1) < merge->count; place = child) {
         Run *run = merge->heap[place];
 
-        child += child + 1 < merge->count && comes_first(merge, merge->heap[child + 1], merge->heap[child]);
+        child += child + 1 < merge->count &&
+                 comes_first(merge, merge->heap[child + 1], merge->heap[child]);
         if (comes_first(merge, run, merge->heap[child]))
             return;
         merge->heap[place] = merge->heap[child];
@@ -39,12 +41,14 @@ sift_down(PxMerge *merge, size_t place)
 }
 
 PxMerge *
-px_merge_new(PxOperator *self, const PxList *runs, size_t width, size_t key_width, const PxDirection *directions)
+px_merge_new(PxOperator *self, const PxList *runs, size_t width, size_t key_width,
+             const PxDirection *directions)
 {
     PxMerge *merge = PX_NEW(&self->arena, PxMerge);
 
-    *merge = (PxMerge){ self, key_width, directions, PX_NEW_ARRAY(&self->arena, Run *, runs->count), 0,
-                        px_chunk_new(self->arena.account, width) };
+    *merge = (PxMerge){ self,       key_width,
+                        directions, PX_NEW_ARRAY(&self->arena, Run *, runs->count),
+                        0,          px_chunk_new(self->arena.account, width) };
     PX_EACH (PxRows, rows, runs) {
         Run *run = PX_NEW(&self->arena, Run);
 

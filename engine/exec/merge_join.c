@@ -25,8 +25,10 @@ merge_init(PxOperator *self)
     MergeJoin *join = (MergeJoin *)self;
 
     px_prober_init(&join->prober, self);
-    join->inner_input = px_pick_new(&self->arena, &join->prober.build_layout, px_input_layout(self, 1));
-    join->outer_input = px_pick_new(&self->arena, &join->prober.probe_layout, px_input_layout(self, 0));
+    join->inner_input =
+        px_pick_new(&self->arena, &join->prober.build_layout, px_input_layout(self, 1));
+    join->outer_input =
+        px_pick_new(&self->arena, &join->prober.probe_layout, px_input_layout(self, 0));
     join->inner = px_flat_rows_new(&self->arena, join->prober.build_layout.count);
 }
 
@@ -45,7 +47,8 @@ read_inner(MergeJoin *join)
         prober->build_matched = px_try_allocate_zeroed(self->arena.account, join->inner.count);
     if (self->node->join.null_aware)
         join->wild = px_prober_find_wild(prober, &join->wild_count);
-    px_line_state(self)->emptied_by_null = join->wild_count > 0 && prober->key_width == 1 && prober->kind == PX_JOIN_ANTI &&
+    px_line_state(self)->emptied_by_null = join->wild_count > 0 && prober->key_width == 1 &&
+                                           prober->kind == PX_JOIN_ANTI &&
                                            self->node->conditions.count == 0;
     return !px_failed(self);
 }
@@ -55,7 +58,8 @@ compare_inner(const MergeJoin *join, size_t inner_row, size_t outer_row)
 {
     if (inner_row == join->inner.count)
         return 1;
-    return px_compare_keys(join->inner.vectors, inner_row, join->prober.probe, outer_row, join->prober.key_width);
+    return px_compare_keys(join->inner.vectors, inner_row, join->prober.probe, outer_row,
+                           join->prober.key_width);
 }
 
 static void
@@ -64,7 +68,8 @@ match_batch(MergeJoin *join, size_t count)
     PxProber *prober = &join->prober;
     PxMatches *matches = &prober->matches;
     uint8_t has_null[PX_BATCH_ROWS];
-    bool any_null = !join->base.node->join.nulls_match && px_any_null(prober->probe, prober->key_width, count, has_null);
+    bool any_null = !join->base.node->join.nulls_match &&
+                    px_any_null(prober->probe, prober->key_width, count, has_null);
 
     prober->probe_count = count;
     memset(prober->matched, 0, count);
@@ -105,8 +110,10 @@ merge_next(PxOperator *self)
         px_pick(&join->outer_input, outer->columns, NULL, outer->count, join->prober.probe);
         match_batch(join, outer->count);
     }
-    for (; batch == NULL && join->prober.marks_build && join->next_leftover < join->inner.count; join->next_leftover += PX_BATCH_ROWS)
-        batch = px_prober_leftovers(&join->prober, join->next_leftover, MIN(join->inner.count - join->next_leftover, PX_BATCH_ROWS));
+    for (; batch == NULL && join->prober.marks_build && join->next_leftover < join->inner.count;
+         join->next_leftover += PX_BATCH_ROWS)
+        batch = px_prober_leftovers(&join->prober, join->next_leftover,
+                                    MIN(join->inner.count - join->next_leftover, PX_BATCH_ROWS));
     return batch;
 }
 
@@ -127,4 +134,6 @@ merge_rescan(PxOperator *self)
     px_rescan(self->children[1]);
 }
 
-const PxOperatorOps px_merge_join_ops = { .size = sizeof(MergeJoin), .init = merge_init, .next = merge_next, .rescan = merge_rescan };
+const PxOperatorOps px_merge_join_ops = {
+    .size = sizeof(MergeJoin), .init = merge_init, .next = merge_next, .rescan = merge_rescan
+};

@@ -132,7 +132,9 @@ px_out_of_memory(PxOperator *self)
 PxEvaluator *
 px_compile_conditions(PxOperator *self, const PxList *conditions, const PxList *layout)
 {
-    return conditions->count > 0 ? px_compile(self, px_conjunction(&self->arena, conditions), layout) : NULL;
+    return conditions->count > 0
+               ? px_compile(self, px_conjunction(&self->arena, conditions), layout)
+               : NULL;
 }
 
 void *
@@ -157,7 +159,8 @@ px_team_size(const PxOperator *self)
 void *
 px_team_state(PxOperator *self, size_t size)
 {
-    return px_team_size(self) > 1 ? px_node_state(self->worker, self->node, size) : px_arena_allocate(&self->arena, size);
+    return px_team_size(self) > 1 ? px_node_state(self->worker, self->node, size)
+                                  : px_arena_allocate(&self->arena, size);
 }
 
 void
@@ -199,21 +202,27 @@ px_team_release(PxOperator *self)
 PxPick
 px_pick_new(PxArena *arena, const PxList *wanted, const PxList *layout)
 {
-    PxPick pick = { wanted->count, PX_NEW_ARRAY(arena, size_t, wanted->count), px_columns_new(arena, wanted->count) };
+    PxPick pick = { wanted->count, PX_NEW_ARRAY(arena, size_t, wanted->count),
+                    px_columns_new(arena, wanted->count) };
 
     for (size_t i = 0; i < wanted->count; i++)
-        pick.positions[i] = px_list_contains(layout, wanted->items[i]) ? px_variable_position(layout, wanted->items[i]) : PX_ABSENT;
+        pick.positions[i] = px_list_contains(layout, wanted->items[i])
+                                ? px_variable_position(layout, wanted->items[i])
+                                : PX_ABSENT;
     return pick;
 }
 
 void
-px_pick(const PxPick *pick, const PxVector *columns, const PxRow *rows, size_t count, PxVector *targets)
+px_pick(const PxPick *pick, const PxVector *columns, const PxRow *rows, size_t count,
+        PxVector *targets)
 {
     for (size_t i = 0; i < pick->width; i++) {
         size_t position = pick->positions[i];
 
         if (position != PX_ABSENT)
-            targets[i] = rows == NULL ? columns[position] : *px_column_gather(&pick->scratch[i], &columns[position], rows, count);
+            targets[i] = rows == NULL ? columns[position]
+                                      : *px_column_gather(&pick->scratch[i], &columns[position],
+                                                          rows, count);
     }
 }
 
@@ -224,7 +233,8 @@ px_pick_nulls(const PxPick *pick, const PxList *wanted, size_t count, PxVector *
         const PxVariable *variable = wanted->items[i];
 
         if (pick->positions[i] != PX_ABSENT)
-            targets[i] = *px_column_repeat(&pick->scratch[i], variable->type.kind, &(PxValue){ .kind = PX_TYPE_NULL }, count);
+            targets[i] = *px_column_repeat(&pick->scratch[i], variable->type.kind,
+                                           &(PxValue){ .kind = PX_TYPE_NULL }, count);
     }
 }
 

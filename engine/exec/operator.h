@@ -34,11 +34,12 @@ struct PxOperator {
     bool ended;
 };
 
-extern const PxOperatorOps px_aggregate_ops, px_bloom_create_ops, px_bloom_use_ops, px_buffer_ops, px_collector_ops,
-    px_coordinator_ops, px_count_ops, px_fetch_ops, px_filter_ops, px_generator_ops, px_hash_join_ops,
-    px_hierarchy_ops, px_index_scan_ops, px_iterator_ops, px_loop_join_ops, px_merge_join_ops, px_project_ops,
-    px_pump_ops, px_receive_ops, px_recursion_ops, px_scan_ops, px_selector_ops, px_send_ops, px_sort_ops,
-    px_temp_tables_ops, px_union_ops, px_values_ops, px_view_ops, px_window_ops, px_write_ops;
+extern const PxOperatorOps px_aggregate_ops, px_bloom_create_ops, px_bloom_use_ops, px_buffer_ops,
+    px_collector_ops, px_coordinator_ops, px_count_ops, px_fetch_ops, px_filter_ops,
+    px_generator_ops, px_hash_join_ops, px_hierarchy_ops, px_index_scan_ops, px_iterator_ops,
+    px_loop_join_ops, px_merge_join_ops, px_project_ops, px_pump_ops, px_receive_ops,
+    px_recursion_ops, px_scan_ops, px_selector_ops, px_send_ops, px_sort_ops, px_temp_tables_ops,
+    px_union_ops, px_values_ops, px_view_ops, px_window_ops, px_write_ops;
 
 PxOperator *px_operator_new(PxWorker *worker, const PxNode *node);
 const PxBatch *px_next(PxOperator *self);
@@ -97,7 +98,8 @@ px_selection_new(PxOperator *self)
 }
 
 /* The AND of the conditions, or NULL if there are none. */
-PxEvaluator *px_compile_conditions(PxOperator *self, const PxList *conditions, const PxList *layout);
+PxEvaluator *px_compile_conditions(PxOperator *self, const PxList *conditions,
+                                   const PxList *layout);
 
 /* The one state of a node that all processes see. It starts zeroed. */
 void *px_node_state(PxWorker *worker, const PxNode *node, size_t size);
@@ -131,13 +133,15 @@ px_output_position(const PxOperator *self, const PxVariable *variable)
 {
     const PxList *outputs = &self->node->outputs;
 
-    return px_list_contains(outputs, variable) ? px_variable_position(outputs, variable) : PX_ABSENT;
+    return px_list_contains(outputs, variable) ? px_variable_position(outputs, variable)
+                                               : PX_ABSENT;
 }
 
 PxPick px_pick_new(PxArena *arena, const PxList *wanted, const PxList *layout);
 
 /* Sets the targets that the layout has: to its columns, or to the chosen rows of them. */
-void px_pick(const PxPick *pick, const PxVector *columns, const PxRow *rows, size_t count, PxVector *targets);
+void px_pick(const PxPick *pick, const PxVector *columns, const PxRow *rows, size_t count,
+             PxVector *targets);
 
 /* Sets the same targets to NULLs. */
 void px_pick_nulls(const PxPick *pick, const PxList *wanted, size_t count, PxVector *targets);
@@ -149,7 +153,8 @@ PxList px_branch_sources(PxArena *arena, const PxNode *node, size_t branch, cons
 PxList px_layout_union(PxArena *arena, const PxList *first, const PxList *second);
 
 /* subquery.c */
-PxSubqueryRunner *px_open_subquery(PxContext *context, PxArena *arena, const PxExpression *expression);
+PxSubqueryRunner *px_open_subquery(PxContext *context, PxArena *arena,
+                                   const PxExpression *expression);
 
 /* Runs an uncorrelated subquery, unless it has run. Only the coordinator may be the first to. */
 void px_settle_subquery(PxWorker *worker, const PxExpression *expression);

@@ -6,12 +6,17 @@
 #include "exec/accumulator.h"
 
 /* The collected columns: the group's number, the value, then the order keys. */
-enum { GROUP, VALUE, KEYS };
+enum {
+    GROUP,
+    VALUE,
+    KEYS
+};
 
 static PxValue
 value_at(const PxAccumulator *accumulator, PxRow row)
 {
-    return px_vector_value(&accumulator->collected.vectors[VALUE], accumulator->measure->argument->type.kind, row);
+    return px_vector_value(&accumulator->collected.vectors[VALUE],
+                           accumulator->measure->argument->type.kind, row);
 }
 
 static bool
@@ -26,9 +31,12 @@ add_list(PxAccumulator *accumulator, const PxRow *rows, size_t count)
             px_value_append(list, &accumulator->measure->constant);
         px_value_append(list, &item);
         if (list->len > PX_TEXT_LIMIT)
-            return px_fail(px_error_of(accumulator->self), 1489, "result of string concatenation is too long");
+            return px_fail(px_error_of(accumulator->self), 1489,
+                           "result of string concatenation is too long");
     }
-    return px_column_append_value(&accumulator->values, &(PxValue){ .kind = PX_TYPE_VARCHAR2, .text = px_text_make(list->str, list->len) });
+    return px_column_append_value(
+        &accumulator->values,
+        &(PxValue){ .kind = PX_TYPE_VARCHAR2, .text = px_text_make(list->str, list->len) });
 }
 
 static bool
@@ -37,7 +45,8 @@ interpolate(PxValue *low, const PxValue *high, PxNumber share, GError **error)
     PxNumber step;
 
     if (low->kind == PX_TYPE_NUMBER)
-        return px_number_subtract(high->number, low->number, &step, error) && px_number_multiply(step, share, &step, error) &&
+        return px_number_subtract(high->number, low->number, &step, error) &&
+               px_number_multiply(step, share, &step, error) &&
                px_number_add(low->number, step, &low->number, error);
     if (low->kind == PX_TYPE_DOUBLE) {
         low->real += (high->real - low->real) * px_number_to_double(share);
@@ -57,7 +66,8 @@ add_percentile(PxAccumulator *accumulator, const PxRow *rows, size_t count)
     PxNumber place;
     PxNumber share;
 
-    if (!px_number_multiply(accumulator->measure->constant.number, px_number_from_scaled((int64_t)count - !discrete, 0), &place, error))
+    if (!px_number_multiply(accumulator->measure->constant.number,
+                            px_number_from_scaled((int64_t)count - !discrete, 0), &place, error))
         return false;
     PxNumber whole = px_number_round(place, 0, discrete ? PX_ROUND_CEILING : PX_ROUND_FLOOR);
     size_t index = (size_t)MAX(px_number_to_integer(whole) - discrete, 0);
@@ -65,7 +75,8 @@ add_percentile(PxAccumulator *accumulator, const PxRow *rows, size_t count)
     if (!discrete && px_number_compare(place, whole) != 0) {
         PxValue next = value_at(accumulator, rows[index + 1]);
 
-        if (!px_number_subtract(place, whole, &share, error) || !interpolate(&value, &next, share, error))
+        if (!px_number_subtract(place, whole, &share, error) ||
+            !interpolate(&value, &next, share, error))
             return false;
     }
     return px_column_append_value(&accumulator->values, &value);
@@ -84,8 +95,8 @@ sort_collected(PxAccumulator *accumulator)
         keys[i] = accumulator->collected.vectors[KEYS + i - 1];
         directions[i] = measure->directions[i - 1];
     }
-    return px_sort_rows(accumulator->self->arena.account, keys, directions, width, accumulator->collected.count,
-                        accumulator->self->worker->stop);
+    return px_sort_rows(accumulator->self->arena.account, keys, directions, width,
+                        accumulator->collected.count, accumulator->self->worker->stop);
 }
 
 void
@@ -101,7 +112,8 @@ px_fold_collected(PxAccumulator *accumulator, size_t group_count)
         if (end == first)
             fine = px_column_append_nulls(&accumulator->values, 1);
         else
-            fine = (accumulator->measure->kind == PX_MEASURE_LISTAGG ? add_list : add_percentile)(accumulator, order + first, end - first);
+            fine = (accumulator->measure->kind == PX_MEASURE_LISTAGG ? add_list : add_percentile)(
+                accumulator, order + first, end - first);
     }
     px_free(order);
 }

@@ -7,7 +7,8 @@
 #define FEWEST_STAGE_ROWS ((size_t)1 << 13)
 
 void
-px_partitions_init(PxPartitions *set, PxOperator *owner, size_t key_width, size_t width, bool may_spill)
+px_partitions_init(PxPartitions *set, PxOperator *owner, size_t key_width, size_t width,
+                   bool may_spill)
 {
     *set = (PxPartitions){ .owner = owner, .key_width = key_width, .may_spill = may_spill };
     set->arena.account = px_account_new(owner->arena.account);
@@ -28,7 +29,8 @@ px_partitions_clear(PxPartitions *set)
 static size_t
 stage_rows(const PxPartitions *set)
 {
-    size_t affordable = (size_t)MAX(px_work_area_size(set->owner), 0) / 16 / (set->open.width * sizeof(PxText) + 8);
+    size_t affordable =
+        (size_t)MAX(px_work_area_size(set->owner), 0) / 16 / (set->open.width * sizeof(PxText) + 8);
 
     return set->may_spill ? CLAMP(affordable, FEWEST_STAGE_ROWS, MOST_STAGE_ROWS) : MOST_STAGE_ROWS;
 }
@@ -89,13 +91,15 @@ px_partitions_seal(PxPartitions *set)
     px_free(places);
     px_flat_rows_reset(&set->open);
     px_list_add(&set->arena, &set->stages, stage);
-    return fits && (!set->may_spill || px_work_area_room(set->owner) > 0 || spill_stage(set, stage));
+    return fits &&
+           (!set->may_spill || px_work_area_room(set->owner) > 0 || spill_stage(set, stage));
 }
 
 bool
 px_partitions_add(PxPartitions *set, const PxVector *columns, size_t count)
 {
-    if (set->open.count + count > FEWEST_STAGE_ROWS && set->open.count + count > stage_rows(set) && !px_partitions_seal(set))
+    if (set->open.count + count > FEWEST_STAGE_ROWS && set->open.count + count > stage_rows(set) &&
+        !px_partitions_seal(set))
         return false;
     set->count += count;
     return px_flat_rows_append(&set->open, columns, NULL, count);
@@ -137,7 +141,8 @@ void
 px_unit_reader_init(PxUnitReader *reader, PxOperator *self, size_t width)
 {
     *reader = (PxUnitReader){ .reader = self, .restored = px_columns_new(&self->arena, width) };
-    reader->slice = (PxBatch){ .width = width, .columns = PX_NEW_ARRAY(&self->arena, PxVector, width) };
+    reader->slice =
+        (PxBatch){ .width = width, .columns = PX_NEW_ARRAY(&self->arena, PxVector, width) };
 }
 
 void
@@ -155,7 +160,8 @@ prefetch_slice(const PxPartitions *set, size_t index, size_t partition)
         __builtin_prefetch(&((PxStage *)set->stages.items[index + 1])->starts[partition]);
     const PxStage *stage = index < set->stages.count ? set->stages.items[index] : NULL;
     for (size_t i = 0; stage != NULL && stage->spilled == NULL && i < set->open.width; i++) {
-        const char *data = px_vector_slice(&stage->columns[i].vector, stage->starts[partition]).data;
+        const char *data =
+            px_vector_slice(&stage->columns[i].vector, stage->starts[partition]).data;
 
         for (size_t line = 0; line < 16; line++)
             __builtin_prefetch(data + line * 64);
@@ -166,9 +172,12 @@ static const PxBatch *
 read_slice(PxUnitReader *reader, const PxStage *stage, size_t first, size_t count)
 {
     for (size_t i = 0; i < reader->slice.width; i++) {
-        if (stage->spilled != NULL && !px_restore_column(reader->reader, &stage->spilled[i], first, count, &reader->restored[i]))
+        if (stage->spilled != NULL && !px_restore_column(reader->reader, &stage->spilled[i], first,
+                                                         count, &reader->restored[i]))
             return NULL;
-        reader->slice.columns[i] = stage->spilled != NULL ? reader->restored[i].vector : px_vector_slice(&stage->columns[i].vector, first);
+        reader->slice.columns[i] = stage->spilled != NULL
+                                       ? reader->restored[i].vector
+                                       : px_vector_slice(&stage->columns[i].vector, first);
     }
     reader->done += count;
     reader->slice.count = count;
@@ -190,7 +199,8 @@ px_unit_slice(PxUnitReader *reader, size_t limit)
             if (first == stage->starts[unit->end])
                 continue;
             prefetch_slice(set, reader->stage + 2, unit->first);
-            return read_slice(reader, stage, first, MIN(stage->starts[unit->end] - first, MIN(limit, PX_BATCH_ROWS)));
+            return read_slice(reader, stage, first,
+                              MIN(stage->starts[unit->end] - first, MIN(limit, PX_BATCH_ROWS)));
         }
     }
     return NULL;
@@ -205,7 +215,8 @@ px_unit_batch(PxUnitReader *reader)
         reader->joined = px_chunk_new(reader->reader->arena.account, reader->slice.width);
     PxChunk *joined = reader->joined;
     px_chunk_reset(joined);
-    while (!px_chunk_is_full(joined) && (slice = px_unit_slice(reader, PX_BATCH_ROWS - joined->batch.count)) != NULL) {
+    while (!px_chunk_is_full(joined) &&
+           (slice = px_unit_slice(reader, PX_BATCH_ROWS - joined->batch.count)) != NULL) {
         if (slice->count == PX_BATCH_ROWS)
             return slice;
         px_chunk_append(joined, slice->columns, NULL, 0, slice->count);

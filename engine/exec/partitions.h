@@ -23,7 +23,7 @@ typedef struct {
 
 typedef struct {
     PxOperator *owner;
-    PxArena arena; /* for the stages, in an account of their own */
+    PxArena arena;    /* for the stages, in an account of their own */
     size_t key_width; /* the first columns */
     bool may_spill;
     bool has_spilled;
@@ -32,7 +32,8 @@ typedef struct {
     PxList stages;
 } PxPartitions;
 
-void px_partitions_init(PxPartitions *set, PxOperator *owner, size_t key_width, size_t width, bool may_spill);
+void px_partitions_init(PxPartitions *set, PxOperator *owner, size_t key_width, size_t width,
+                        bool may_spill);
 
 /* Empties it and frees its memory. */
 void px_partitions_clear(PxPartitions *set);
@@ -59,7 +60,8 @@ size_t px_unit_count(size_t rows, size_t unit_rows);
 static inline PxUnit
 px_unit(const PxList *sets, size_t index, size_t unit_count)
 {
-    return (PxUnit){ sets, index * PX_PARTITIONS / unit_count, (index + 1) * PX_PARTITIONS / unit_count };
+    return (PxUnit){ sets, index * PX_PARTITIONS / unit_count,
+                     (index + 1) * PX_PARTITIONS / unit_count };
 }
 
 size_t px_unit_rows(PxUnit unit);

@@ -27,19 +27,24 @@ px_prober_init(PxProber *prober, PxOperator *self)
     const PxNode *node = self->node;
     const PxJoin *join = &node->join;
     PxArena *arena = &self->arena;
-    bool exists = join->kind == PX_JOIN_SEMI || join->kind == PX_JOIN_ANTI || join->kind == PX_JOIN_MARK;
+    bool exists =
+        join->kind == PX_JOIN_SEMI || join->kind == PX_JOIN_ANTI || join->kind == PX_JOIN_MARK;
 
     prober->self = self;
     /* Only a join that must keep its order needs a SINGLE's one row for one row. */
     prober->kind = join->kind == PX_JOIN_SINGLE && !join->keeps_order ? PX_JOIN_LEFT : join->kind;
     prober->key_width = join->access.count;
-    prober->build_layout = px_layout_union(arena, join->builds_outer ? &join->outer_keys : &join->inner_keys,
-                                           px_input_layout(self, px_build_side(node)));
-    prober->probe_layout = px_layout_union(arena, join->builds_outer ? &join->inner_keys : &join->outer_keys,
-                                           px_input_layout(self, px_probe_side(node)));
-    prober->pads_probe = prober->kind == PX_JOIN_FULL || (prober->kind == PX_JOIN_LEFT && !join->builds_outer);
+    prober->build_layout =
+        px_layout_union(arena, join->builds_outer ? &join->outer_keys : &join->inner_keys,
+                        px_input_layout(self, px_build_side(node)));
+    prober->probe_layout =
+        px_layout_union(arena, join->builds_outer ? &join->inner_keys : &join->outer_keys,
+                        px_input_layout(self, px_probe_side(node)));
+    prober->pads_probe =
+        prober->kind == PX_JOIN_FULL || (prober->kind == PX_JOIN_LEFT && !join->builds_outer);
     prober->sifts_probe = exists && !join->builds_outer;
-    prober->marks_build = prober->kind == PX_JOIN_FULL || (prober->kind != PX_JOIN_INNER && join->builds_outer);
+    prober->marks_build =
+        prober->kind == PX_JOIN_FULL || (prober->kind != PX_JOIN_INNER && join->builds_outer);
     prober->is_last_piece = true;
     prober->finished = true;
     prober->probe = PX_NEW_ARRAY(arena, PxVector, prober->probe_layout.count);
@@ -56,7 +61,8 @@ test_for(PxProber *prober)
         return &prober->residual;
     if (prober->full.evaluator == NULL) {
         const PxNode *node = prober->self->node;
-        PxList conditions = px_layout_union(&prober->self->arena, &node->join.access, &node->conditions);
+        PxList conditions =
+            px_layout_union(&prober->self->arena, &node->join.access, &node->conditions);
 
         prober->full = new_test(prober, &conditions);
     }
@@ -83,7 +89,8 @@ test_pairs(PxProber *prober, size_t count)
 
 /* Takes pairs from the matches until a batch is full. Short stretches are written eight at once. */
 PX_KERNEL static size_t
-expand(PxMatches *matches, size_t *next_match, PxRow *restrict probe_rows, PxRow *restrict build_rows)
+expand(PxMatches *matches, size_t *next_match, PxRow *restrict probe_rows,
+       PxRow *restrict build_rows)
 {
     typedef PxRow Eight __attribute__((vector_size(32), aligned(4), may_alias));
     const Eight steps = { 0, 1, 2, 3, 4, 5, 6, 7 };
@@ -123,7 +130,8 @@ find_any(PxProber *prober, const PxRow *list)
         size_t open = 0;
 
         for (size_t i = 0; i < matches->count; i++) {
-            for (PxRow at = matches->starts[i], end = at + MIN(share, matches->lengths[i]); at < end; at++) {
+            for (PxRow at = matches->starts[i], end = at + MIN(share, matches->lengths[i]);
+                 at < end; at++) {
                 prober->probe_rows[count] = matches->rows[i];
                 prober->build_rows[count++] = list != NULL ? list[at] : at;
             }
@@ -212,12 +220,16 @@ emit_sifted(PxProber *prober)
     if (!prober->is_last_piece)
         return NULL;
     if (prober->kind != PX_JOIN_MARK)
-        count = px_select_mask(prober->matched, count, prober->kind == PX_JOIN_SEMI, prober->probe_rows);
+        count = px_select_mask(prober->matched, count, prober->kind == PX_JOIN_SEMI,
+                               prober->probe_rows);
     if (count == 0)
         return NULL;
-    px_pick(&prober->probe_output, prober->probe, count < prober->probe_count ? prober->probe_rows : NULL, count, self->output.columns);
+    px_pick(&prober->probe_output, prober->probe,
+            count < prober->probe_count ? prober->probe_rows : NULL, count, self->output.columns);
 
-    size_t mark = prober->kind == PX_JOIN_MARK ? px_output_position(self, self->node->variables.items[0]) : PX_ABSENT;
+    size_t mark = prober->kind == PX_JOIN_MARK
+                      ? px_output_position(self, self->node->variables.items[0])
+                      : PX_ABSENT;
     if (mark != PX_ABSENT) {
         self->output.columns[mark] = *px_column_prepare(prober->mark, PX_FORM_INTEGER, count);
         for (size_t row = 0; row < count; row++)
@@ -230,7 +242,9 @@ static const PxBatch *
 emit_unmatched_probe(PxProber *prober)
 {
     PxOperator *self = prober->self;
-    size_t count = prober->is_last_piece ? px_select_mask(prober->matched, prober->probe_count, false, prober->probe_rows) : 0;
+    size_t count = prober->is_last_piece ? px_select_mask(prober->matched, prober->probe_count,
+                                                          false, prober->probe_rows)
+                                         : 0;
 
     if (count == 0)
         return NULL;
@@ -244,7 +258,8 @@ static const PxBatch *
 emit_single(PxProber *prober)
 {
     PxOperator *self = prober->self;
-    size_t found = test_pairs(prober, expand(&prober->matches, &prober->next_match, prober->probe_rows, prober->build_rows));
+    size_t found = test_pairs(prober, expand(&prober->matches, &prober->next_match,
+                                             prober->probe_rows, prober->build_rows));
     PxRow *partners = prober->passed;
 
     if (found == 0)
@@ -255,11 +270,13 @@ emit_single(PxProber *prober)
         prober->matched[prober->probe_rows[i]] = 1;
     }
     px_pick(&prober->probe_output, prober->probe, NULL, prober->probe_count, self->output.columns);
-    px_pick(&prober->build_output, prober->build, partners, prober->probe_count, self->output.columns);
+    px_pick(&prober->build_output, prober->build, partners, prober->probe_count,
+            self->output.columns);
     for (size_t i = 0; i < self->output.width; i++) {
         if (prober->build_output.positions[i] == PX_ABSENT)
             continue;
-        uint8_t *nulls = self->output.columns[i].nulls = px_column_nulls(&prober->build_output.scratch[i]);
+        uint8_t *nulls = self->output.columns[i].nulls =
+            px_column_nulls(&prober->build_output.scratch[i]);
         for (size_t row = 0; row < prober->probe_count; row++)
             nulls[row] |= !prober->matched[row];
     }
@@ -275,7 +292,8 @@ mark_stretches(PxProber *prober)
     for (size_t i = 0; i < matches->count; i++) {
         uint8_t *marks = &prober->build_matched[matches->starts[i]];
 
-        for (PxRow at = 0; at < matches->lengths[i] && !__atomic_load_n(&marks[at], __ATOMIC_RELAXED); at++)
+        for (PxRow at = 0;
+             at < matches->lengths[i] && !__atomic_load_n(&marks[at], __ATOMIC_RELAXED); at++)
             __atomic_store_n(&marks[at], 1, __ATOMIC_RELAXED);
     }
     matches->count = 0;
@@ -291,9 +309,11 @@ emit_pairs(PxProber *prober)
         mark_stretches(prober);
     while (prober->next_match < prober->matches.count && !px_failed(self)) {
         bool from_start = prober->next_match == 0 && prober->matches.count == prober->probe_count;
-        size_t made = expand(&prober->matches, &prober->next_match, prober->probe_rows, prober->build_rows);
+        size_t made =
+            expand(&prober->matches, &prober->next_match, prober->probe_rows, prober->build_rows);
         size_t count = test_pairs(prober, made);
-        bool one_each = from_start && count == made && count == prober->probe_count && prober->next_match == count;
+        bool one_each = from_start && count == made && count == prober->probe_count &&
+                        prober->next_match == count;
 
         for (size_t i = 0; prober->pads_probe && i < count; i++)
             prober->matched[prober->probe_rows[i]] = 1;
@@ -301,8 +321,10 @@ emit_pairs(PxProber *prober)
             __atomic_store_n(&prober->build_matched[prober->build_rows[i]], 1, __ATOMIC_RELAXED);
         if (count == 0 || only_marks)
             continue;
-        px_pick(&prober->probe_output, prober->probe, one_each ? NULL : prober->probe_rows, count, self->output.columns);
-        px_pick(&prober->build_output, prober->build, prober->build_rows, count, self->output.columns);
+        px_pick(&prober->probe_output, prober->probe, one_each ? NULL : prober->probe_rows, count,
+                self->output.columns);
+        px_pick(&prober->build_output, prober->build, prober->build_rows, count,
+                self->output.columns);
         return px_emit(self, count);
     }
     return NULL;
@@ -313,7 +335,8 @@ px_prober_next(PxProber *prober)
 {
     if (prober->finished)
         return NULL;
-    const PxBatch *pairs = prober->sifts_probe || prober->kind == PX_JOIN_SINGLE ? NULL : emit_pairs(prober);
+    const PxBatch *pairs =
+        prober->sifts_probe || prober->kind == PX_JOIN_SINGLE ? NULL : emit_pairs(prober);
     if (pairs != NULL)
         return pairs;
     prober->finished = true;
@@ -329,7 +352,8 @@ px_prober_leftovers(PxProber *prober, size_t first, size_t count)
 {
     PxOperator *self = prober->self;
 
-    count = px_select_mask(prober->build_matched + first, count, prober->kind == PX_JOIN_SEMI, prober->build_rows);
+    count = px_select_mask(prober->build_matched + first, count, prober->kind == PX_JOIN_SEMI,
+                           prober->build_rows);
     if (count == 0)
         return NULL;
     for (size_t i = 0; i < count; i++)

@@ -31,9 +31,9 @@ typedef struct {
     PxList build_layout;
     PxList probe_layout;
     size_t key_width;
-    bool pads_probe;    /* unmatched rows of that side are returned with NULLs */
-    bool sifts_probe;   /* each probe row is only asked whether it has a match */
-    bool marks_build;   /* build rows are returned at the end, by whether they matched */
+    bool pads_probe;  /* unmatched rows of that side are returned with NULLs */
+    bool sifts_probe; /* each probe row is only asked whether it has a match */
+    bool marks_build; /* build rows are returned at the end, by whether they matched */
 
     /* Set by the join */
     const PxVector *build;
@@ -65,7 +65,8 @@ void px_prober_begin(PxProber *prober);
 /* The next output for that batch, or NULL when it has no more. */
 const PxBatch *px_prober_next(PxProber *prober);
 
-/* For NOT IN: before px_prober_begin(), matches what NULLs make equal. `wild` rows have a NULL key. */
+/* For NOT IN: before px_prober_begin(), matches what NULLs make equal. `wild` rows have a NULL key.
+ */
 void px_prober_match_nulls(PxProber *prober, const PxRow *wild, size_t wild_count);
 
 /* The output that some build rows, at most a batch, owe once all probing is over; or NULL. */

@@ -17,9 +17,11 @@ pick_splitters(PxOperator *send, PxExchangeState *state)
         if (!px_flat_rows_append(&all, samples->vectors, NULL, samples->count))
             return false;
     }
-    PxRow *order = px_sort_rows(send->arena.account, all.vectors, send->node->directions, width, all.count, send->worker->stop);
+    PxRow *order = px_sort_rows(send->arena.account, all.vectors, send->node->directions, width,
+                                all.count, send->worker->stop);
     for (size_t i = 1; order != NULL && all.count > 0 && i < state->consumers; i++)
-        px_flat_rows_append(&state->splitters, all.vectors, &order[i * all.count / state->consumers], 1);
+        px_flat_rows_append(&state->splitters, all.vectors,
+                            &order[i * all.count / state->consumers], 1);
     return order != NULL;
 }
 
@@ -33,7 +35,8 @@ px_choose_ranges(PxOperator *send, const PxPick *keys, PxRows *rows, PxFlatRows 
     const PxBatch *batch;
 
     *samples = px_flat_rows_new(&send->arena, keys->width);
-    while ((batch = px_next(send->children[0])) != NULL && px_rows_append(rows, send, batch, NULL, batch->count)) {
+    while ((batch = px_next(send->children[0])) != NULL &&
+           px_rows_append(rows, send, batch, NULL, batch->count)) {
         px_pick(keys, batch->columns, NULL, batch->count, key_vectors);
         for (; next_sample < batch->count; next_sample += ROWS_PER_SAMPLE + 1)
             px_flat_rows_append(samples, key_vectors, &(PxRow){ (PxRow)next_sample }, 1);
@@ -52,34 +55,39 @@ px_choose_ranges(PxOperator *send, const PxPick *keys, PxRows *rows, PxFlatRows 
 static bool
 plain_integers(const PxVector *keys, const PxVector *splitters)
 {
-    return keys->form == PX_FORM_INTEGER && splitters->form == PX_FORM_INTEGER && keys->scale == splitters->scale &&
-           keys->nulls == NULL && splitters->nulls == NULL;
+    return keys->form == PX_FORM_INTEGER && splitters->form == PX_FORM_INTEGER &&
+           keys->scale == splitters->scale && keys->nulls == NULL && splitters->nulls == NULL;
 }
 
 /* The same answer as the general search, for one integer key and few ranges. */
 PX_KERNEL static void
-count_passed(const int64_t *keys, size_t count, int64_t splitter, bool descending, uint32_t *restrict ranges)
+count_passed(const int64_t *keys, size_t count, int64_t splitter, bool descending,
+             uint32_t *restrict ranges)
 {
     for (size_t row = 0; row < count; row++)
         ranges[row] += descending ? keys[row] <= splitter : keys[row] >= splitter;
 }
 
 void
-px_find_ranges(const PxOperator *send, const PxFlatRows *splitters, const PxVector *keys, size_t count, uint32_t *ranges)
+px_find_ranges(const PxOperator *send, const PxFlatRows *splitters, const PxVector *keys,
+               size_t count, uint32_t *ranges)
 {
     const PxDirection *directions = send->node->directions;
 
     memset(ranges, 0, count * sizeof(uint32_t));
-    if (splitters->count > 0 && splitters->count < 32 && splitters->width == 1 && plain_integers(keys, splitters->vectors)) {
+    if (splitters->count > 0 && splitters->count < 32 && splitters->width == 1 &&
+        plain_integers(keys, splitters->vectors)) {
         for (size_t i = 0; i < splitters->count; i++)
-            count_passed(keys->integers, count, splitters->vectors->integers[i], directions->descending, ranges);
+            count_passed(keys->integers, count, splitters->vectors->integers[i],
+                         directions->descending, ranges);
         return;
     }
     for (size_t row = 0; row < count; row++) {
         for (uint32_t high = (uint32_t)splitters->count; ranges[row] < high;) {
             uint32_t middle = (ranges[row] + high) / 2;
 
-            if (px_sort_compare(keys, row, splitters->vectors, middle, directions, splitters->width) >= 0)
+            if (px_sort_compare(keys, row, splitters->vectors, middle, directions,
+                                splitters->width) >= 0)
                 ranges[row] = middle + 1;
             else
                 high = middle;

@@ -3,14 +3,15 @@
 /* A level expected to make fewer rows than this is not worth waking the other servers for. */
 #define TINY_LEVEL_WORK 4096
 
-/* Below this, a level is not timed by line, and its batches are gathered before they are returned. */
+/* Below this, a level is not timed by line, and its batches are gathered before they are returned.
+ */
 #define FEW_ROWS 128
-#define LEVELS_BETWEEN_REPORTS 16384
 
 static PxVariable *
 own_column(const PxNode *recursion, const PxVariable *previous)
 {
-    return recursion->variables.items[px_variable_position(&recursion->recursion.pump->variables, previous)];
+    return recursion->variables
+        .items[px_variable_position(&recursion->recursion.pump->variables, previous)];
 }
 
 static PxBranch
@@ -57,10 +58,13 @@ keep_rows(PxRecursionState *state, const PxRow *rows, size_t count)
 {
     PxOperator *self = &state->base;
 
-    for (size_t done = 0; done < count; done += px_chunk_append(px_list_last(&state->made), state->kept, rows, done, count)) {
+    for (size_t done = 0; done < count;
+         done += px_chunk_append(px_list_last(&state->made), state->kept, rows, done, count)) {
         if (state->made.count > 0 && !px_chunk_is_full(px_list_last(&state->made)))
             continue;
-        PxChunk *chunk = state->spare != NULL ? g_steal_pointer(&state->spare) : px_chunk_new(self->arena.account, state->kept_width);
+        PxChunk *chunk = state->spare != NULL
+                             ? g_steal_pointer(&state->spare)
+                             : px_chunk_new(self->arena.account, state->kept_width);
         if (state->made.count > 0)
             px_chunk_reserve(chunk, state->kept);
         px_list_add(&self->arena, &state->made, chunk);
@@ -94,7 +98,9 @@ absorb(PxRecursionState *state, const PxBatch *batch)
     px_pick(&branch->kept, batch->columns, NULL, batch->count, state->kept);
     px_pick(&branch->outputs, batch->columns, NULL, batch->count, state->base.output.columns);
     if (state->base.node->recursion.origin != NULL)
-        marks = px_check_cycles(state, state->branch == 1 ? batch->columns[state->origin].integers : NULL, batch->count);
+        marks = px_check_cycles(state,
+                                state->branch == 1 ? batch->columns[state->origin].integers : NULL,
+                                batch->count);
     if (marks != NULL)
         keep_unmarked(state, marks, batch->count);
     else
@@ -115,31 +121,32 @@ discard(PxRecursionState *state, PxList *chunks)
     chunks->count = 0;
 }
 
-/* Levels of a few rows are reported in bulk, without their times. */
+/* Levels of a few rows are reported in bulk, and their time goes to the last of them. */
 static void
 report_level(PxRecursionState *state, bool was_tiny)
 {
     PxOperator *self = &state->base;
     PxRecursionTeam *team = state->team;
     PxExecution *execution = self->worker->execution;
-    int64_t servers = state->is_alone ? 1 : (int64_t)px_team_size(self);
 
-    if (was_tiny && !team->is_over && team->unreported_levels < LEVELS_BETWEEN_REPORTS && team->depth > PX_SERIES_BUCKETS) {
-        team->unreported_levels++;
-        team->unreported_rows += (int64_t)team->level_rows;
+    if (!team->is_over)
+        team->unreported[team->unreported_count++] = team->level_rows;
+    if (was_tiny && !team->is_over && team->unreported_count < G_N_ELEMENTS(team->unreported) &&
+        team->depth > PX_SERIES_BUCKETS)
         return;
-    }
+
     int64_t now = px_clock_now();
-    int64_t levels = team->unreported_levels + !team->is_over;
-    int64_t rows = team->unreported_rows + (int64_t)team->level_rows;
-    int64_t time = team->level_started_at > 0 ? now - team->level_started_at : PX_UNKNOWN;
+    int64_t servers = state->is_alone ? 1 : (int64_t)px_team_size(self);
     pthread_mutex_lock(&execution->lock);
     if (px_line_state(self)->series == NULL)
         px_line_state(self)->series = px_series_new();
-    px_series_add_steps(px_line_state(self)->series, levels, rows, time, servers);
+    for (size_t i = 0; i < team->unreported_count; i++)
+        px_series_add(px_line_state(self)->series, (int64_t)team->unreported[i],
+                      i + 1 == team->unreported_count ? now - state->level_started_at : 0, servers,
+                      -1);
     pthread_mutex_unlock(&execution->lock);
-    team->unreported_levels = team->unreported_rows = 0;
-    team->level_started_at = now;
+    team->unreported_count = 0;
+    state->level_started_at = now;
 }
 
 /* Makes what the team has produced the level to read. Returns whether that level is tiny. */
@@ -170,9 +177,11 @@ turn_level(PxRecursionState *state)
         px_search_for_cycles(state);
 
     /* The next level is taken to grow as this one did. */
-    bool is_tiny = team->depth > 1 && team->level_rows < TINY_LEVEL_WORK && team->level_rows * team->level_rows < TINY_LEVEL_WORK * before;
+    bool is_tiny = team->depth > 1 && team->level_rows < TINY_LEVEL_WORK &&
+                   team->level_rows * team->level_rows < TINY_LEVEL_WORK * before;
     team->slice_rows = PX_BATCH_ROWS;
-    while (!is_tiny && px_team_size(self) > 1 && team->slice_rows > 16 && team->level_rows < team->slice_rows * 4 * px_team_size(self))
+    while (!is_tiny && px_team_size(self) > 1 && team->slice_rows > 16 &&
+           team->level_rows < team->slice_rows * 4 * px_team_size(self))
         team->slice_rows /= 2;
     return is_tiny;
 }
@@ -189,6 +198,8 @@ advance(PxRecursionState *state)
     }
     if (px_failed(self) || state->team->is_over)
         return false;
+    if (!state->is_alone)
+        state->level_started_at = px_clock_now();
     state->branch = 1;
     px_rescan(self->children[1]);
     return true;
@@ -210,7 +221,8 @@ produce(PxRecursionState *state)
     const PxBatch *buffered = &state->buffer->batch;
 
     for (;;) {
-        if (buffered->count >= state->buffer_target || (buffered->count > 0 && (state->must_release || state->waiting_rows > 0)))
+        if (buffered->count >= state->buffer_target ||
+            (buffered->count > 0 && (state->must_release || state->waiting_rows > 0)))
             return give_buffer(state);
         if (state->waiting_rows > 0) {
             self->output.count = state->waiting_rows;
@@ -246,6 +258,8 @@ recursion_next(PxOperator *self)
     PxRecursionState *state = (PxRecursionState *)self;
     bool was_untimed = self->worker->untimed;
 
+    if (state->level_started_at == 0)
+        state->level_started_at = px_clock_now();
     if (state->buffer_was_given)
         px_chunk_reset(state->buffer);
     state->buffer_was_given = false;
@@ -266,11 +280,15 @@ recursion_rescan(PxOperator *self)
     px_ancestry_clear(&state->ancestry);
     px_chunk_reset(state->buffer);
     state->branch = state->waiting_rows = 0;
+    state->level_started_at = 0;
     state->is_alone = state->must_release = state->has_ended = false;
     px_rescan_children(self);
 }
 
-const PxOperatorOps px_recursion_ops = { .size = sizeof(PxRecursionState), .init = recursion_init, .next = recursion_next, .rescan = recursion_rescan };
+const PxOperatorOps px_recursion_ops = { .size = sizeof(PxRecursionState),
+                                         .init = recursion_init,
+                                         .next = recursion_next,
+                                         .rescan = recursion_rescan };
 
 typedef struct {
     PxOperator base;
@@ -291,8 +309,10 @@ attach_pump(Pump *pump)
     for (size_t i = 0; i < self->output.width; i++) {
         const PxVariable *previous = self->node->outputs.items[i];
 
-        pump->positions[i] = previous == recursion->recursion.origin ? PX_ABSENT
-                                                                     : px_variable_position(&pump->owner->kept_layout, own_column(recursion, previous));
+        pump->positions[i] =
+            previous == recursion->recursion.origin
+                ? PX_ABSENT
+                : px_variable_position(&pump->owner->kept_layout, own_column(recursion, previous));
     }
 }
 
@@ -328,7 +348,8 @@ pump_next(PxOperator *self)
     size_t count = MIN(chunk->count - place % PX_BATCH_ROWS, team->slice_rows);
     for (size_t i = 0; i < self->output.width; i++) {
         if (pump->positions[i] != PX_ABSENT) {
-            self->output.columns[i] = px_vector_slice(&chunk->columns[pump->positions[i]], place % PX_BATCH_ROWS);
+            self->output.columns[i] =
+                px_vector_slice(&chunk->columns[pump->positions[i]], place % PX_BATCH_ROWS);
             continue;
         }
         self->output.columns[i] = *px_column_prepare(pump->origins, PX_FORM_INTEGER, count);

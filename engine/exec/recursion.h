@@ -18,8 +18,8 @@
 
 typedef struct {
     PxOperator **members;
-    PxList level;  /* PxChunk */
-    size_t depth;  /* of that level: 1 for the anchor's rows */
+    PxList level; /* PxChunk */
+    size_t depth; /* of that level: 1 for the anchor's rows */
     size_t slice_rows;
     _Atomic size_t next_slice;
     size_t level_rows;
@@ -28,9 +28,8 @@ typedef struct {
 
     PxAncestor *roots;
     size_t rows_when_searched;
-    int64_t unreported_levels;
-    int64_t unreported_rows;
-    int64_t level_started_at;
+    size_t unreported[256]; /* the sizes of the latest levels */
+    size_t unreported_count;
 } PxRecursionTeam;
 
 /* What one branch's batches become. */
@@ -47,7 +46,8 @@ typedef struct {
     size_t kept_width;
     PxBranch branches[2];
     size_t branch;
-    PxList made;  /* PxChunk: this process's share of the next level */
+    int64_t level_started_at;
+    PxList made; /* PxChunk: this process's share of the next level */
     PxChunk *spare;
     bool is_alone; /* it holds the barrier, and is running tiny levels */
     bool must_release;

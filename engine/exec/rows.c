@@ -15,9 +15,11 @@ add_chunk(PxRows *rows, PxOperator *self, const PxBatch *batch)
 }
 
 bool
-px_rows_append(PxRows *rows, PxOperator *self, const PxBatch *batch, const PxRow *chosen, size_t count)
+px_rows_append(PxRows *rows, PxOperator *self, const PxBatch *batch, const PxRow *chosen,
+               size_t count)
 {
-    for (size_t done = 0; done < count; done += px_chunk_append(rows->last, batch->columns, chosen, done, count)) {
+    for (size_t done = 0; done < count;
+         done += px_chunk_append(rows->last, batch->columns, chosen, done, count)) {
         if ((rows->last == NULL || px_chunk_is_full(rows->last)) && !add_chunk(rows, self, batch))
             return false;
     }
@@ -56,7 +58,8 @@ px_rows_drain(PxRows *rows, PxOperator *self, PxOperator *child)
 {
     const PxBatch *batch;
 
-    while ((batch = px_next(child)) != NULL && px_rows_append(rows, self, batch, NULL, batch->count))
+    while ((batch = px_next(child)) != NULL &&
+           px_rows_append(rows, self, batch, NULL, batch->count))
         continue;
     return !px_failed(self);
 }
@@ -64,7 +67,8 @@ px_rows_drain(PxRows *rows, PxOperator *self, PxOperator *child)
 PxFlatRows
 px_flat_rows_new(PxArena *arena, size_t width)
 {
-    return (PxFlatRows){ width, 0, px_columns_new(arena, width), PX_NEW_ARRAY(arena, PxVector, width) };
+    return (PxFlatRows){ width, 0, px_columns_new(arena, width),
+                         PX_NEW_ARRAY(arena, PxVector, width) };
 }
 
 bool
@@ -87,7 +91,8 @@ px_flat_rows_drain(PxFlatRows *rows, PxOperator *self, PxOperator *child, const 
 
     while ((batch = px_next(child)) != NULL) {
         px_pick(pick, batch->columns, NULL, batch->count, picked);
-        if (rows->count + batch->count >= UINT32_MAX || !px_flat_rows_append(rows, picked, NULL, batch->count))
+        if (rows->count + batch->count >= UINT32_MAX ||
+            !px_flat_rows_append(rows, picked, NULL, batch->count))
             return px_out_of_memory(self) != NULL;
     }
     px_free(picked);

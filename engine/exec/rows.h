@@ -20,7 +20,8 @@ typedef struct {
     bool always_spills;
 } PxRows;
 
-bool px_rows_append(PxRows *rows, PxOperator *self, const PxBatch *batch, const PxRow *chosen, size_t count);
+bool px_rows_append(PxRows *rows, PxOperator *self, const PxBatch *batch, const PxRow *chosen,
+                    size_t count);
 
 /* Removes the oldest chunk. It is valid until the next call. */
 const PxBatch *px_rows_take(PxRows *rows, PxOperator *self);
@@ -37,7 +38,8 @@ typedef struct {
 } PxFlatRows;
 
 PxFlatRows px_flat_rows_new(PxArena *arena, size_t width);
-bool px_flat_rows_append(PxFlatRows *rows, const PxVector *columns, const PxRow *chosen, size_t count);
+bool px_flat_rows_append(PxFlatRows *rows, const PxVector *columns, const PxRow *chosen,
+                         size_t count);
 
 /* Appends all that a child has left, in the layout that `pick` gives. */
 bool px_flat_rows_drain(PxFlatRows *rows, PxOperator *self, PxOperator *child, const PxPick *pick);

@@ -30,8 +30,8 @@ typedef struct {
     PxCounter starts;
     PxCounter rows;
     PxCounter ticks;
-    PxCounter bytes;    /* through a table queue */
-    PxCounter rows_in;  /* a FILTER or a nested loop: outer rows finished */
+    PxCounter bytes;   /* through a table queue */
+    PxCounter rows_in; /* a FILTER or a nested loop: outer rows finished */
 } PxCounters;
 
 /* One plan line's figures that belong to no one process. */
@@ -94,15 +94,16 @@ struct PxExecution {
     void **shared; /* by node number; then again, for the answers of subqueries with those roots */
     GError *error;
     PxList workers;
-    PxList trees;    /* PxTreeRun */
+    PxList trees;      /* PxTreeRun */
     PxLease *reserved; /* taken at the start, for whichever tree starts first */
-    PxList arrays; /* GPtrArray: references that operators hold */
+    PxList arrays;     /* GPtrArray: references that operators hold */
     PxChanges *changes;
     int temp_file;
     int64_t temp_size;
 };
 
-/* Makes a worker with no operators yet: a member of a tree's crew, or the coordinator. Any thread. */
+/* Makes a worker with no operators yet: a member of a tree's crew, or the coordinator. Any thread.
+ */
 PxWorker *px_worker_new(PxExecution *execution, const PxTreeRun *tree, int index);
 
 /* Charges the time since the last switch to the current line, and makes `counters` current. */

@@ -23,9 +23,9 @@ typedef struct {
     size_t segment;
     size_t end_segment;
     size_t row;
-    size_t end_row; /* in each segment; 0 until the scan is positioned */
+    size_t end_row;           /* in each segment; 0 until the scan is positioned */
     const PxSegment *checked; /* known to be worth reading */
-    int64_t partition; /* the only one to read, or -1 */
+    int64_t partition;        /* the only one to read, or -1 */
     PxRow *selections;
 } Scan;
 
@@ -34,7 +34,8 @@ px_scanned_table(PxWorker *worker, const PxNode *scan)
 {
     if (scan->scan.source != PX_SOURCE_TEMP)
         return scan->scan.table;
-    return ((PxTempState *)px_node_state(worker, scan->scan.temp->load, sizeof(PxTempState)))->table;
+    return ((PxTempState *)px_node_state(worker, scan->scan.temp->load, sizeof(PxTempState)))
+        ->table;
 }
 
 static Reader
@@ -46,8 +47,9 @@ new_reader(PxOperator *self, PxList variables)
     reader.scratch = px_columns_new(&self->arena, variables.count);
     reader.vectors = PX_NEW_ARRAY(&self->arena, PxVector, variables.count);
     for (size_t i = 0; i < variables.count; i++)
-        reader.columns[i] = variables.items[i] == self->node->scan.row_id ? PX_ABSENT
-                                                                          : px_variable_position(&self->node->variables, variables.items[i]);
+        reader.columns[i] = variables.items[i] == self->node->scan.row_id
+                                ? PX_ABSENT
+                                : px_variable_position(&self->node->variables, variables.items[i]);
     return reader;
 }
 
@@ -100,14 +102,19 @@ rules_out(const PxExpression *condition, const PxStrip *strip)
     if (condition->kind == PX_CONDITION_IS_NULL)
         return strip->null_count == (condition->negated ? strip->count : 0);
     if (condition->kind != PX_CONDITION_COMPARE || strip->form != PX_FORM_INTEGER ||
-        px_operand(condition, 1)->kind != PX_EXPRESSION_LITERAL || px_is_null_literal(px_operand(condition, 1)))
+        px_operand(condition, 1)->kind != PX_EXPRESSION_LITERAL ||
+        px_is_null_literal(px_operand(condition, 1)))
         return false;
 
     const PxValue *value = &px_operand(condition, 1)->value;
-    PxNumber bound = value->kind == PX_TYPE_NUMBER ? value->number : px_number_from_scaled(value->moment, 0);
-    int lowest = px_number_compare(px_number_from_scaled(strip->bounds.lowest, strip->scale), bound);
-    int highest = px_number_compare(px_number_from_scaled(strip->bounds.highest, strip->scale), bound);
-    int outcomes = (lowest < 0 ? PX_LESS : 0) | (highest > 0 ? PX_GREATER : 0) | (lowest <= 0 && highest >= 0 ? PX_EQUAL : 0);
+    PxNumber bound =
+        value->kind == PX_TYPE_NUMBER ? value->number : px_number_from_scaled(value->moment, 0);
+    int lowest =
+        px_number_compare(px_number_from_scaled(strip->bounds.lowest, strip->scale), bound);
+    int highest =
+        px_number_compare(px_number_from_scaled(strip->bounds.highest, strip->scale), bound);
+    int outcomes = (lowest < 0 ? PX_LESS : 0) | (highest > 0 ? PX_GREATER : 0) |
+                   (lowest <= 0 && highest >= 0 ? PX_EQUAL : 0);
     return (outcomes & (int)condition->comparison) == 0;
 }
 
@@ -138,12 +145,14 @@ read_columns(const Scan *scan, Reader *reader, size_t first, const PxRow *rows, 
 
     for (size_t i = 0; i < reader->variables.count; i++) {
         if (reader->columns[i] != PX_ABSENT) {
-            reader->vectors[i] = px_strip_read(segment->strips[reader->columns[i]], first, rows, count, &reader->scratch[i]);
+            reader->vectors[i] = px_strip_read(segment->strips[reader->columns[i]], first, rows,
+                                               count, &reader->scratch[i]);
             continue;
         }
         reader->vectors[i] = *px_column_prepare(&reader->scratch[i], PX_FORM_INTEGER, count);
         for (size_t row = 0; row < count; row++)
-            reader->vectors[i].integers[row] = px_row_id(scan->segment, first + (rows != NULL ? rows[row] : row));
+            reader->vectors[i].integers[row] =
+                px_row_id(scan->segment, first + (rows != NULL ? rows[row] : row));
     }
 }
 
@@ -160,7 +169,9 @@ read_batch(Scan *scan, size_t count)
         PxRow *passed = scan->selections + (rows == scan->selections ? PX_SELECTION_ROOM : 0);
 
         read_columns(scan, test, first, rows, count);
-        size_t found = px_select(test->condition, &(PxBatch){ count, test->variables.count, test->vectors }, NULL, count, passed);
+        size_t found =
+            px_select(test->condition, &(PxBatch){ count, test->variables.count, test->vectors },
+                      NULL, count, passed);
         if (found < count) {
             px_select_through(rows, passed, found);
             rows = passed;
@@ -203,4 +214,6 @@ scan_rescan(PxOperator *self)
     ((Scan *)self)->checked = NULL;
 }
 
-const PxOperatorOps px_scan_ops = { .size = sizeof(Scan), .init = scan_init, .next = scan_next, .rescan = scan_rescan };
+const PxOperatorOps px_scan_ops = {
+    .size = sizeof(Scan), .init = scan_init, .next = scan_next, .rescan = scan_rescan
+};

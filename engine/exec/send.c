@@ -51,14 +51,16 @@ send_init(PxOperator *self)
 static size_t
 lane_of(const Send *send, size_t consumer)
 {
-    return send->base.node->exchange.method == PX_SEND_QC_ORDER ? send->base.worker->index : consumer;
+    return send->base.node->exchange.method == PX_SEND_QC_ORDER ? send->base.worker->index
+                                                                : consumer;
 }
 
 static bool
 put(Send *send, size_t lane, PxChunk *chunk, int64_t deadline)
 {
     PxCounters *line = px_worker_pause(send->base.worker);
-    bool accepted = px_queue_put(send->state->queue, send->base.worker->member, lane, chunk, deadline);
+    bool accepted =
+        px_queue_put(send->state->queue, send->base.worker->member, lane, chunk, deadline);
 
     px_worker_switch(send->base.worker, line);
     return accepted;
@@ -80,8 +82,10 @@ put_or_spool(Send *send, size_t lane, PxChunk *chunk)
         if (was_idle && fetches == execution->fetches)
             execution->spooling = true;
     }
-    int64_t spooled = execution->spooled_bytes += (int64_t)px_chunk_bytes(chunk) + (int64_t)sizeof(PxChunk);
-    return (spooled <= SPOOL_MEMORY || px_spill_chunk(&send->base, chunk)) && put(send, lane, chunk, PX_AT_ONCE);
+    int64_t spooled = execution->spooled_bytes +=
+        (int64_t)px_chunk_bytes(chunk) + (int64_t)sizeof(PxChunk);
+    return (spooled <= SPOOL_MEMORY || px_spill_chunk(&send->base, chunk)) &&
+           put(send, lane, chunk, PX_AT_ONCE);
 }
 
 static bool
@@ -94,7 +98,8 @@ flush(Send *send, size_t consumer)
         return true;
     send->has_sent[consumer] = true;
     px_counter_add(&self->counters->bytes, (int64_t)px_chunk_bytes(chunk));
-    if (self->node->exchange.method <= PX_SEND_QC_ORDER && self->worker->execution->settings.emulation->is_native)
+    if (self->node->exchange.method <= PX_SEND_QC_ORDER &&
+        self->worker->execution->settings.emulation->is_native)
         return put_or_spool(send, lane_of(send, consumer), chunk);
     return put(send, lane_of(send, consumer), chunk, INT64_MAX);
 }
@@ -143,7 +148,9 @@ route_by_hash(Send *send, size_t count)
     PX_EACH (uint64_t, popular, &exchange->skewed) {
         for (size_t row = 0; row < count; row++) {
             if (send->hashes[row] == *popular)
-                send->targets[row] = (uint32_t)(exchange->method == PX_SEND_HYBRID_BUILD ? TO_ALL(send) : send->turn++ % consumers);
+                send->targets[row] =
+                    (uint32_t)(exchange->method == PX_SEND_HYBRID_BUILD ? TO_ALL(send)
+                                                                        : send->turn++ % consumers);
         }
     }
 }
@@ -156,7 +163,8 @@ route_by_key(Send *send, const PxBatch *batch)
 
     px_pick(&send->keys, batch->columns, NULL, batch->count, send->key_vectors);
     if (method == PX_SEND_RANGE) {
-        px_find_ranges(&send->base, &send->state->splitters, send->key_vectors, batch->count, send->targets);
+        px_find_ranges(&send->base, &send->state->splitters, send->key_vectors, batch->count,
+                       send->targets);
     } else if (method == PX_SEND_PARTITION) {
         px_router_route(send->router, send->key_vectors, batch->count, send->targets);
         for (size_t row = 0; row < batch->count; row++)
@@ -169,7 +177,8 @@ route_by_key(Send *send, const PxBatch *batch)
         const PxRow *rows = send->rows + send->starts[target];
         size_t count = send->starts[target + 1] - send->starts[target];
 
-        if (count > 0 && !(target == TO_ALL(send) ? deliver_to_all(send, batch, rows, count) : deliver(send, target, batch, rows, count)))
+        if (count > 0 && !(target == TO_ALL(send) ? deliver_to_all(send, batch, rows, count)
+                                                  : deliver(send, target, batch, rows, count)))
             return false;
     }
     return true;
@@ -181,7 +190,8 @@ route(Send *send, const PxBatch *batch)
     const PxExchange *exchange = &send->base.node->exchange;
     PxSendMethod method = exchange->method;
 
-    if (exchange->collector != NULL && px_collector_found_few(send->base.worker, exchange->collector))
+    if (exchange->collector != NULL &&
+        px_collector_found_few(send->base.worker, exchange->collector))
         method = method == PX_SEND_HYBRID_BUILD ? PX_SEND_BROADCAST : PX_SEND_ROUND_ROBIN;
     if (method == PX_SEND_BROADCAST)
         return deliver_to_all(send, batch, NULL, batch->count);
@@ -205,9 +215,11 @@ send_next(PxOperator *self)
         return px_next(self->children[0]);
     if (ranges && !px_choose_ranges(self, &send->keys, &stored, &send->samples))
         return NULL;
-    while ((batch = ranges ? px_rows_take(&stored, self) : px_next(self->children[0])) != NULL && route(send, batch))
+    while ((batch = ranges ? px_rows_take(&stored, self) : px_next(self->children[0])) != NULL &&
+           route(send, batch))
         continue;
-    for (size_t consumer = 0; send->state->queue != NULL && consumer < send->state->consumers; consumer++) {
+    for (size_t consumer = 0; send->state->queue != NULL && consumer < send->state->consumers;
+         consumer++) {
         if (px_failed(self) || !flush(send, consumer))
             return NULL;
         px_queue_close(send->state->queue, self->worker->member, lane_of(send, consumer));

@@ -53,8 +53,8 @@ order_rows(Sort *sort)
     const PxNode *node = sort->base.node;
 
     px_free(sort->order);
-    sort->order = px_sort_rows(sort->base.arena.account, sort->rows.vectors, node->directions, node->keys.count,
-                               sort->rows.count, sort->base.worker->stop);
+    sort->order = px_sort_rows(sort->base.arena.account, sort->rows.vectors, node->directions,
+                               node->keys.count, sort->rows.count, sort->base.worker->stop);
     return sort->order != NULL;
 }
 
@@ -80,7 +80,8 @@ merge_runs(Sort *sort)
     PxList runs = sort->runs;
 
     sort->runs = (PxList){ 0 };
-    return px_merge_new(&sort->base, &runs, sort->layout.count, sort->base.node->keys.count, sort->base.node->directions);
+    return px_merge_new(&sort->base, &runs, sort->layout.count, sort->base.node->keys.count,
+                        sort->base.node->directions);
 }
 
 static bool
@@ -104,7 +105,8 @@ write_run(Sort *sort)
         size_t count = MIN(wanted_rows(sort) - done, PX_BATCH_ROWS);
 
         px_pick(&sort->keep, sort->rows.vectors, sort->order + done, count, sort->picked);
-        px_rows_append(run, self, &(PxBatch){ count, sort->layout.count, sort->picked }, NULL, count);
+        px_rows_append(run, self, &(PxBatch){ count, sort->layout.count, sort->picked }, NULL,
+                       count);
     }
     px_flat_rows_release(&sort->rows);
     g_clear_pointer(&sort->order, px_free);
@@ -118,7 +120,8 @@ keep_best(Sort *sort)
     PxFlatRows all = sort->rows;
 
     px_flat_rows_reset(&sort->best);
-    if (!order_rows(sort) || !px_flat_rows_append(&sort->best, all.vectors, sort->order, wanted_rows(sort)))
+    if (!order_rows(sort) ||
+        !px_flat_rows_append(&sort->best, all.vectors, sort->order, wanted_rows(sort)))
         return false;
     sort->rows = sort->best;
     sort->best = all;
@@ -137,8 +140,11 @@ select_contenders(Sort *sort, size_t count, PxRow *rows)
     uint8_t beaten[PX_BATCH_ROWS];
 
     px_compare_vectors(node->directions->descending ? PX_LESS : PX_GREATER, key,
-                       px_column_repeat(&sort->keep.scratch[0], kind, &worst, count), count, beaten);
-    for (size_t i = 0; worst.kind != PX_TYPE_NULL && !node->directions->nulls_first && key->nulls != NULL && i < count; i++)
+                       px_column_repeat(&sort->keep.scratch[0], kind, &worst, count), count,
+                       beaten);
+    for (size_t i = 0; worst.kind != PX_TYPE_NULL && !node->directions->nulls_first &&
+                       key->nulls != NULL && i < count;
+         i++)
         beaten[i] |= key->nulls[i];
     return px_select_mask(beaten, count, false, rows);
 }
@@ -150,13 +156,16 @@ add_batch(Sort *sort, const PxBatch *batch)
     PxRow contenders[PX_SELECTION_ROOM];
 
     px_pick(&sort->input, batch->columns, NULL, batch->count, sort->picked);
-    size_t count = sort->has_threshold ? select_contenders(sort, batch->count, contenders) : batch->count;
-    if (!px_flat_rows_append(&sort->rows, sort->picked, sort->has_threshold ? contenders : NULL, count))
+    size_t count =
+        sort->has_threshold ? select_contenders(sort, batch->count, contenders) : batch->count;
+    if (!px_flat_rows_append(&sort->rows, sort->picked, sort->has_threshold ? contenders : NULL,
+                             count))
         return false;
     if (sort->rows.count > PX_BATCH_ROWS && sort->rows.count / 2 > (size_t)self->node->limit)
         return keep_best(sort);
     if (sort->rows.count >= FEWEST_RUN_ROWS &&
-        (px_work_area_room(self) < (int64_t)(sort->rows.count * SORT_BYTES / 2) || sort->rows.count > INT32_MAX))
+        (px_work_area_room(self) < (int64_t)(sort->rows.count * SORT_BYTES / 2) ||
+         sort->rows.count > INT32_MAX))
         return write_run(sort);
     return true;
 }
@@ -186,13 +195,15 @@ sort_next(PxOperator *self)
     if (!sort->sorted && !read_input(sort))
         return NULL;
     const PxBatch *merged = sort->merge != NULL ? px_merge_next(sort->merge) : NULL;
-    size_t count = merged != NULL ? merged->count : MIN(sort->rows.count - MIN(sort->given, sort->rows.count), PX_BATCH_ROWS);
+    size_t count = merged != NULL
+                       ? merged->count
+                       : MIN(sort->rows.count - MIN(sort->given, sort->rows.count), PX_BATCH_ROWS);
 
     count = MIN(count, (size_t)self->node->limit - sort->given);
     if (count == 0)
         return NULL;
-    px_pick(&sort->output, merged != NULL ? merged->columns : sort->rows.vectors, merged != NULL ? NULL : sort->order + sort->given,
-            count, self->output.columns);
+    px_pick(&sort->output, merged != NULL ? merged->columns : sort->rows.vectors,
+            merged != NULL ? NULL : sort->order + sort->given, count, self->output.columns);
     sort->given += count;
     return px_emit(self, count);
 }
@@ -211,4 +222,6 @@ sort_rescan(PxOperator *self)
     px_rescan_children(self);
 }
 
-const PxOperatorOps px_sort_ops = { .size = sizeof(Sort), .init = sort_init, .next = sort_next, .rescan = sort_rescan };
+const PxOperatorOps px_sort_ops = {
+    .size = sizeof(Sort), .init = sort_init, .next = sort_next, .rescan = sort_rescan
+};

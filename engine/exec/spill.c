@@ -11,7 +11,9 @@ int64_t
 px_work_area_size(const PxOperator *self)
 {
     const PxRunSettings *settings = &self->worker->execution->settings;
-    int64_t target = MIN(settings->pga_target, px_memory_limit() - (px_memory_used() - self->worker->execution->account.used));
+    int64_t target =
+        MIN(settings->pga_target,
+            px_memory_limit() - (px_memory_used() - self->worker->execution->account.used));
 
     return px_work_area_cap(settings->emulation, target, (int)self->worker->dop);
 }
@@ -31,7 +33,8 @@ px_work_area_room(const PxOperator *self)
 static bool
 fail_temp(PxOperator *self, const char *cause)
 {
-    return px_fail(px_error_of(self), 1652, "unable to extend temp segment in %s: %s", g_get_tmp_dir(), cause);
+    return px_fail(px_error_of(self), 1652, "unable to extend temp segment in %s: %s",
+                   g_get_tmp_dir(), cause);
 }
 
 /* Returns the offset of fresh space, or -1. */
@@ -43,7 +46,8 @@ reserve(PxOperator *self, size_t size)
     g_autofree char *path = NULL;
 
     pthread_mutex_lock(&execution->lock);
-    if (execution->temp_file < 0 && (execution->temp_file = g_file_open_tmp("pxbench-XXXXXX", &path, &failure)) >= 0)
+    if (execution->temp_file < 0 &&
+        (execution->temp_file = g_file_open_tmp("pxbench-XXXXXX", &path, &failure)) >= 0)
         g_unlink(path);
     int64_t offset = execution->temp_size;
     execution->temp_size += (int64_t)size;
@@ -63,7 +67,8 @@ transfer(PxOperator *self, void *bytes, size_t size, int64_t offset, bool writin
 
     for (size_t done = 0; done < size;) {
         char *at = (char *)bytes + done;
-        ssize_t moved = writing ? pwrite(file, at, size - done, offset + (off_t)done) : pread(file, at, size - done, offset + (off_t)done);
+        ssize_t moved = writing ? pwrite(file, at, size - done, offset + (off_t)done)
+                                : pread(file, at, size - done, offset + (off_t)done);
 
         if (moved <= 0 && errno != EINTR)
             return fail_temp(self, g_strerror(errno));
@@ -111,8 +116,10 @@ px_spill_column(PxOperator *self, PxColumn *column, PxSpilled *spilled)
     *spilled = (PxSpilled){ vector->form, vector->scale, -1, -1, -1 };
     /* Other text is the tables' own, and its pointers stay good for the whole statement. */
     bool written = (!vector->transient || write_strings(self, column, &spilled->strings)) &&
-                   (vector->nulls == NULL || write_part(self, vector->nulls, column->count, &spilled->nulls)) &&
-                   write_part(self, vector->data, column->count * px_form_size(vector->form), &spilled->values);
+                   (vector->nulls == NULL ||
+                    write_part(self, vector->nulls, column->count, &spilled->nulls)) &&
+                   write_part(self, vector->data, column->count * px_form_size(vector->form),
+                              &spilled->values);
     px_column_release(column);
     return written;
 }
@@ -141,15 +148,18 @@ read_strings(PxOperator *self, int64_t offset, PxColumn *column)
 }
 
 bool
-px_restore_column(PxOperator *self, const PxSpilled *spilled, size_t first, size_t count, PxColumn *column)
+px_restore_column(PxOperator *self, const PxSpilled *spilled, size_t first, size_t count,
+                  PxColumn *column)
 {
     PxVector *vector = px_column_prepare(column, spilled->form, count);
     size_t size = px_form_size(spilled->form);
 
     vector->scale = spilled->scale;
     vector->transient = spilled->strings >= 0;
-    return transfer(self, vector->data, count * size, spilled->values + (int64_t)(first * size), false) &&
-           (spilled->nulls < 0 || transfer(self, px_column_nulls(column), count, spilled->nulls + (int64_t)first, false)) &&
+    return transfer(self, vector->data, count * size, spilled->values + (int64_t)(first * size),
+                    false) &&
+           (spilled->nulls < 0 || transfer(self, px_column_nulls(column), count,
+                                           spilled->nulls + (int64_t)first, false)) &&
            (spilled->strings < 0 || read_strings(self, spilled->strings, column));
 }
 

@@ -28,7 +28,8 @@ typedef struct PxSpilled {
 bool px_spill_column(PxOperator *self, PxColumn *column, PxSpilled *spilled);
 
 /* Fills `column` with `count` rows, at most a batch, from `first` on. */
-bool px_restore_column(PxOperator *self, const PxSpilled *spilled, size_t first, size_t count, PxColumn *column);
+bool px_restore_column(PxOperator *self, const PxSpilled *spilled, size_t first, size_t count,
+                       PxColumn *column);
 
 bool px_spill_chunk(PxOperator *self, PxChunk *chunk);
 

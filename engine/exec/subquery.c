@@ -44,7 +44,8 @@ run_once(PxOperator *plan, const PxExpression *expression, PxColumn *answers)
     if (!px_column_append(answers, &batch->columns[position], NULL, 1))
         return false;
     if (batch->count > 1 || px_next(plan) != NULL)
-        px_fail_at(px_error_of(plan), expression->offset, 1427, "single-row subquery returns more than one row");
+        px_fail_at(px_error_of(plan), expression->offset, 1427,
+                   "single-row subquery returns more than one row");
     return !px_failed(plan);
 }
 
@@ -52,7 +53,8 @@ static Settled *
 settled_state(PxWorker *worker, const PxExpression *expression)
 {
     PxExecution *execution = worker->execution;
-    void **slot = &execution->shared[execution->statement->node_count + expression->subquery->plan->number];
+    void **slot =
+        &execution->shared[execution->statement->node_count + expression->subquery->plan->number];
 
     pthread_mutex_lock(&execution->lock);
     if (*slot == NULL)
@@ -100,7 +102,8 @@ run_for_row(Runner *runner, size_t row)
     for (size_t i = 0; i < parameters->count; i++) {
         const PxVariable *parameter = parameters->items[i];
 
-        runner->worker->parameters[parameter->id] = px_vector_value(&runner->keys[i], parameter->type.kind, row);
+        runner->worker->parameters[parameter->id] =
+            px_vector_value(&runner->keys[i], parameter->type.kind, row);
     }
     px_rescan(runner->plan);
     return run_once(runner->plan, runner->expression, runner->answers);
@@ -115,7 +118,8 @@ run_correlated(PxSubqueryRunner *base, const PxVector *const *arguments, size_t 
 
     if (runner->plan == NULL)
         runner->plan = px_operator_new(runner->worker, subquery->plan);
-    if (runner->answers->count == 0 || runner->answers->count > MOST_REMEMBERED || subquery->is_volatile) {
+    if (runner->answers->count == 0 || runner->answers->count > MOST_REMEMBERED ||
+        subquery->is_volatile) {
         px_key_table_reset(runner->seen);
         px_column_reset(runner->answers, px_form_of(answer_kind(runner->expression)));
     }

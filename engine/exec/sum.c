@@ -26,7 +26,8 @@ total_of(const int64_t *values, const uint8_t *nulls, size_t count)
 }
 
 static void
-add_narrow(int64_t *restrict sums, const PxVector *addends, int64_t factor, const uint32_t *groups, size_t count)
+add_narrow(int64_t *restrict sums, const PxVector *addends, int64_t factor, const uint32_t *groups,
+           size_t count)
 {
     const int64_t *values = addends->integers;
 
@@ -49,17 +50,20 @@ add_wide(PxNumber *sums, const PxVector *addends, const uint32_t *groups, size_t
         return;
     }
     for (size_t i = 0; i < count; i++)
-        sums[groups != NULL ? groups[i] : 0].coefficient += px_vector_is_null(addends, i) ? 0 : addends->integers[i];
+        sums[groups != NULL ? groups[i] : 0].coefficient +=
+            px_vector_is_null(addends, i) ? 0 : addends->integers[i];
 }
 
 static void
-add_decimals(PxAccumulator *accumulator, const PxVector *addends, const uint32_t *groups, size_t count)
+add_decimals(PxAccumulator *accumulator, const PxVector *addends, const uint32_t *groups,
+             size_t count)
 {
     accumulator->wide = false;
     for (size_t i = 0; i < count; i++) {
         PxNumber *sum = &accumulator->values.vector.decimals[groups != NULL ? groups[i] : 0];
 
-        if (!px_vector_is_null(addends, i) && !px_number_add(*sum, px_vector_number(addends, i), sum, px_error_of(accumulator->self)))
+        if (!px_vector_is_null(addends, i) &&
+            !px_number_add(*sum, px_vector_number(addends, i), sum, px_error_of(accumulator->self)))
             return;
     }
 }
@@ -82,7 +86,8 @@ add_doubles(double *restrict sums, const PxVector *addends, const uint32_t *grou
 
 /* False once the sums no longer fit 64 bits. */
 static bool
-try_narrow(PxAccumulator *accumulator, const PxVector *addends, const uint32_t *groups, size_t count)
+try_narrow(PxAccumulator *accumulator, const PxVector *addends, const uint32_t *groups,
+           size_t count)
 {
     PxVector *sums = &accumulator->values.vector;
 
@@ -103,7 +108,8 @@ try_narrow(PxAccumulator *accumulator, const PxVector *addends, const uint32_t *
 }
 
 void
-px_add_to_sums(PxAccumulator *accumulator, const PxVector *addends, const uint32_t *groups, size_t count)
+px_add_to_sums(PxAccumulator *accumulator, const PxVector *addends, const uint32_t *groups,
+               size_t count)
 {
     PxVector *sums = &accumulator->values.vector;
 
@@ -111,11 +117,13 @@ px_add_to_sums(PxAccumulator *accumulator, const PxVector *addends, const uint32
         add_doubles(sums->doubles, addends, groups, count);
         return;
     }
-    if (sums->form == PX_FORM_INTEGER && addends->form == PX_FORM_INTEGER && try_narrow(accumulator, addends, groups, count))
+    if (sums->form == PX_FORM_INTEGER && addends->form == PX_FORM_INTEGER &&
+        try_narrow(accumulator, addends, groups, count))
         return;
     if (!px_column_widen(&accumulator->values, &(PxVector){ .form = PX_FORM_DECIMAL }))
         return;
-    if (accumulator->wide && addends->form == PX_FORM_INTEGER && addends->scale == accumulator->scale)
+    if (accumulator->wide && addends->form == PX_FORM_INTEGER &&
+        addends->scale == accumulator->scale)
         add_wide(sums->decimals, addends, groups, count);
     else
         add_decimals(accumulator, addends, groups, count);

@@ -16,7 +16,10 @@ px_branch_sources(PxArena *arena, const PxNode *node, size_t branch, const PxLis
     PxList sources = { 0 };
 
     PX_EACH (PxVariable, column, columns)
-        px_list_add(arena, &sources, px_list_contains(&node->variables, column) ? all->items[px_variable_position(&node->variables, column)] : column);
+        px_list_add(arena, &sources,
+                    px_list_contains(&node->variables, column)
+                        ? all->items[px_variable_position(&node->variables, column)]
+                        : column);
     return sources;
 }
 
@@ -35,14 +38,17 @@ union_next(PxOperator *self)
         size_t branch = state->branch;
 
         if (self->children[branch] == NULL) {
-            PxList sources = px_branch_sources(&self->arena, self->node, branch, &self->node->outputs);
+            PxList sources =
+                px_branch_sources(&self->arena, self->node, branch, &self->node->outputs);
 
             self->children[branch] = px_operator_new(self->worker, px_child(self->node, branch));
-            state->picks[branch] = px_pick_new(&self->arena, &sources, px_input_layout(self, branch));
+            state->picks[branch] =
+                px_pick_new(&self->arena, &sources, px_input_layout(self, branch));
         }
         const PxBatch *batch = px_next(self->children[branch]);
         if (batch != NULL) {
-            px_pick(&state->picks[branch], batch->columns, NULL, batch->count, self->output.columns);
+            px_pick(&state->picks[branch], batch->columns, NULL, batch->count,
+                    self->output.columns);
             return px_emit(self, batch->count);
         }
     }
@@ -56,4 +62,8 @@ union_rescan(PxOperator *self)
     px_rescan_children(self);
 }
 
-const PxOperatorOps px_union_ops = { .size = sizeof(Union), .init = union_init, .next = union_next, .rescan = union_rescan, .makes_children = true };
+const PxOperatorOps px_union_ops = { .size = sizeof(Union),
+                                     .init = union_init,
+                                     .next = union_next,
+                                     .rescan = union_rescan,
+                                     .makes_children = true };

@@ -25,7 +25,8 @@ window_init(PxOperator *self)
     PxList all = { 0 };
 
     state->window.self = self;
-    state->window.layout = px_layout_union(&self->arena, &self->node->keys, px_input_layout(self, 0));
+    state->window.layout =
+        px_layout_union(&self->arena, &self->node->keys, px_input_layout(self, 0));
     px_list_add_all(&self->arena, &all, &state->window.layout);
     PX_EACH (PxMeasure, measure, &self->node->measures)
         px_list_add(&self->arena, &all, measure->result);
@@ -54,9 +55,11 @@ mark_starts(Window *state)
         for (size_t key = 0; key < node->keys.count; key++)
             keys[key] = px_vector_slice(&window->rows.vectors[key], first);
         px_match_keys(keys, px_all_rows(), keys, px_all_rows() + 1, width, count, same_partition);
-        px_match_keys(keys + width, px_all_rows(), keys + width, px_all_rows() + 1, node->keys.count - width, count, same_order);
+        px_match_keys(keys + width, px_all_rows(), keys + width, px_all_rows() + 1,
+                      node->keys.count - width, count, same_order);
         for (size_t i = 0; i < count; i++)
-            window->starts[first + i + 1] = !same_partition[i] ? PX_STARTS_PARTITION | PX_STARTS_PEERS : !same_order[i];
+            window->starts[first + i + 1] =
+                !same_partition[i] ? PX_STARTS_PARTITION | PX_STARTS_PEERS : !same_order[i];
     }
 }
 
@@ -68,10 +71,11 @@ sort_input(Window *state)
 
     if (!px_flat_rows_drain(unsorted, self, self->children[0], &state->input))
         return false;
-    PxRow *order = px_sort_rows(self->arena.account, unsorted->vectors, self->node->directions, self->node->keys.count,
-                                unsorted->count, self->worker->stop);
+    PxRow *order = px_sort_rows(self->arena.account, unsorted->vectors, self->node->directions,
+                                self->node->keys.count, unsorted->count, self->worker->stop);
     state->window.starts = px_try_allocate(self->arena.account, unsorted->count + 1);
-    if (order == NULL || state->window.starts == NULL || !px_flat_rows_append(&state->window.rows, unsorted->vectors, order, unsorted->count))
+    if (order == NULL || state->window.starts == NULL ||
+        !px_flat_rows_append(&state->window.rows, unsorted->vectors, order, unsorted->count))
         return false;
     px_free(order);
     px_flat_rows_release(unsorted);
@@ -85,11 +89,13 @@ number_at(const PxWindow *window, const PxVector *numbers, size_t row, int64_t l
 {
     if (px_vector_is_null(numbers, row) || px_failed(window->self))
         return -1;
-    int64_t number = numbers->form == PX_FORM_INTEGER && numbers->scale == 0 ? numbers->integers[row]
-                                                                             : px_number_to_integer(px_vector_number(numbers, row));
+    int64_t number = numbers->form == PX_FORM_INTEGER && numbers->scale == 0
+                         ? numbers->integers[row]
+                         : px_number_to_integer(px_vector_number(numbers, row));
     if (number >= least)
         return MIN(number, (int64_t)UINT32_MAX);
-    px_fail(px_error_of(window->self), 1428, "argument '%" G_GINT64_FORMAT "' is out of range", number);
+    px_fail(px_error_of(window->self), 1428, "argument '%" G_GINT64_FORMAT "' is out of range",
+            number);
     return -1;
 }
 
@@ -106,7 +112,8 @@ tile_of(int64_t place, int64_t rows, int64_t tiles)
 static void
 rank_rows(const PxWindow *window, const PxMeasure *measure, PxColumn *result)
 {
-    const PxVector *numbers = measure->number != NULL ? px_window_column(window, measure->number) : NULL;
+    const PxVector *numbers =
+        measure->number != NULL ? px_window_column(window, measure->number) : NULL;
     size_t first = 0;
     size_t end = 0;
     int64_t rank = 0;
@@ -159,14 +166,19 @@ static PxRow
 pick_row(const PxFrame *frame, const Counted *counted, size_t row, int64_t number)
 {
     PxMeasureKind kind = frame->measure->kind;
-    int64_t low = counted->before[kind == PX_MEASURE_LEAD ? row + 1 : kind == PX_MEASURE_LAG ? frame->first : frame->low];
-    int64_t high = counted->before[kind == PX_MEASURE_LEAD ? frame->end : kind == PX_MEASURE_LAG ? row : frame->high];
+    int64_t low = counted->before[kind == PX_MEASURE_LEAD  ? row + 1
+                                  : kind == PX_MEASURE_LAG ? frame->first
+                                                           : frame->low];
+    int64_t high = counted->before[kind == PX_MEASURE_LEAD  ? frame->end
+                                   : kind == PX_MEASURE_LAG ? row
+                                                            : frame->high];
 
     if (number == 0)
         return (PxRow)row;
     if (number < 0 || number > high - low)
         return PX_NO_ROW;
-    return counted->rows[kind == PX_MEASURE_LAG || frame->measure->from_last ? high - number : low + number - 1];
+    return counted->rows[kind == PX_MEASURE_LAG || frame->measure->from_last ? high - number
+                                                                             : low + number - 1];
 }
 
 static void
@@ -184,14 +196,18 @@ pick_values(const PxWindow *window, const PxMeasure *measure, PxColumn *result)
     counted.before[0] = 0;
     for (PxRow row = 0; row < count; row++) {
         counted.rows[counted.before[row]] = row;
-        counted.before[row + 1] = counted.before[row] + !(measure->ignore_nulls && px_vector_is_null(argument, row));
+        counted.before[row + 1] =
+            counted.before[row] + !(measure->ignore_nulls && px_vector_is_null(argument, row));
     }
     for (size_t row = 0; row < count; row++) {
         px_frame_advance(&frame, row);
-        picks[row] = pick_row(&frame, &counted, row, number_at(window, numbers, row, measure->kind == PX_MEASURE_NTH_VALUE));
+        picks[row] =
+            pick_row(&frame, &counted, row,
+                     number_at(window, numbers, row, measure->kind == PX_MEASURE_NTH_VALUE));
     }
     px_window_pick(window, argument, picks, result);
-    const PxVector *fallbacks = measure->fallback != NULL ? px_window_column(window, measure->fallback) : NULL;
+    const PxVector *fallbacks =
+        measure->fallback != NULL ? px_window_column(window, measure->fallback) : NULL;
     for (PxRow row = 0; fallbacks != NULL && row < result->count; row++) {
         if (picks[row] == PX_NO_ROW && !px_vector_is_null(fallbacks, row)) {
             PxVector fallback = px_vector_slice(fallbacks, row);
@@ -208,10 +224,12 @@ aggregate_partitions(Window *state, const PxMeasure *measure, PxColumn *result)
 {
     const PxWindow *window = &state->window;
     PxAccumulator *accumulator = px_accumulator_new(window->self, measure, &window->layout);
-    PxRow *groups = px_try_allocate(window->self->arena.account, window->rows.count * sizeof(PxRow));
+    PxRow *groups =
+        px_try_allocate(window->self->arena.account, window->rows.count * sizeof(PxRow));
     PxRow group_count = 0;
 
-    for (size_t first = 0; first < window->rows.count && !px_failed(window->self); first += PX_BATCH_ROWS) {
+    for (size_t first = 0; first < window->rows.count && !px_failed(window->self);
+         first += PX_BATCH_ROWS) {
         size_t count = MIN(window->rows.count - first, PX_BATCH_ROWS);
 
         for (size_t row = first; row < first + count; row++) {
@@ -238,7 +256,8 @@ compute(Window *state)
     state->computed = true;
     if (!sort_input(state))
         return false;
-    for (size_t i = 0; i < measures->count && state->window.rows.count > 0 && !px_failed(&state->base); i++) {
+    for (size_t i = 0;
+         i < measures->count && state->window.rows.count > 0 && !px_failed(&state->base); i++) {
         const PxMeasure *measure = measures->items[i];
         PxColumn *result = &state->results[i];
 
@@ -265,7 +284,9 @@ window_next(PxOperator *self)
         return NULL;
     size_t count = MIN(rows->count - state->given, PX_BATCH_ROWS);
     for (size_t i = 0; i < rows->width + self->node->measures.count; i++)
-        state->slices[i] = px_vector_slice(i < rows->width ? &rows->vectors[i] : &state->results[i - rows->width].vector, state->given);
+        state->slices[i] = px_vector_slice(
+            i < rows->width ? &rows->vectors[i] : &state->results[i - rows->width].vector,
+            state->given);
     px_pick(&state->output, state->slices, NULL, count, self->output.columns);
     state->given += count;
     return px_emit(self, count);
@@ -283,4 +304,6 @@ window_rescan(PxOperator *self)
     px_rescan_children(self);
 }
 
-const PxOperatorOps px_window_ops = { .size = sizeof(Window), .init = window_init, .next = window_next, .rescan = window_rescan };
+const PxOperatorOps px_window_ops = {
+    .size = sizeof(Window), .init = window_init, .next = window_next, .rescan = window_rescan
+};

@@ -6,7 +6,10 @@
 #include "exec/rows.h"
 
 /* What starts at a row. A partition's first row also starts a run of peers. */
-enum { PX_STARTS_PEERS = 1, PX_STARTS_PARTITION = 2 };
+enum {
+    PX_STARTS_PEERS = 1,
+    PX_STARTS_PARTITION = 2
+};
 
 typedef struct {
     PxOperator *self;
@@ -43,7 +46,8 @@ typedef struct {
     size_t searched[2];
 } PxFrame;
 
-/* Call for each row of the window in turn. The frame starts zeroed but for its first two members. */
+/* Call for each row of the window in turn. The frame starts zeroed but for its first two members.
+ */
 void px_frame_advance(PxFrame *frame, size_t row);
 
 /* Fills `result` with an aggregate over each row's frame. */
@@ -51,4 +55,5 @@ void px_aggregate_frames(const PxWindow *window, const PxMeasure *measure, PxCol
 
 /* Fills `result` with argument[picks[i]], or NULL where that is PX_NO_ROW. */
 #define PX_NO_ROW UINT32_MAX
-void px_window_pick(const PxWindow *window, const PxVector *argument, PxRow *picks, PxColumn *result);
+void px_window_pick(const PxWindow *window, const PxVector *argument, PxRow *picks,
+                    PxColumn *result);

@@ -73,13 +73,15 @@ check_rows(Write *state, const PxBatch *batch, const PxRow *rows, size_t count, 
         for (size_t row = 0; column->not_null && nulls != NULL && row < count; row++) {
             if (nulls[rows != NULL ? rows[row] : row])
                 return px_fail_at(error, offset, updating ? 1407 : 1400,
-                                  updating ? "cannot update (\"%s\".\"%s\") to NULL" : "cannot insert NULL into (\"%s\".\"%s\")",
+                                  updating ? "cannot update (\"%s\".\"%s\") to NULL"
+                                           : "cannot insert NULL into (\"%s\".\"%s\")",
                                   definition->name, column->name);
         }
     }
     for (size_t i = 0; i < state->write->violations.count && count > 0; i++) {
         if (px_select(state->violations[i], batch, rows, count, state->scratch) > 0)
-            return px_fail_at(error, offset, 2290, "check constraint (%s) violated", ((PxCheck *)definition->checks.items[i])->name);
+            return px_fail_at(error, offset, 2290, "check constraint (%s) violated",
+                              ((PxCheck *)definition->checks.items[i])->name);
     }
     return *error == NULL;
 }
@@ -93,7 +95,8 @@ append_to_partition(Write *state, uint32_t partition, const PxRow *rows, size_t 
         px_segment_writer_init(writer, &state->base.arena, state->write->values.count, partition);
     if (writer->columns[0].count == 0)
         writer->sequence = state->base.node->parallel ? state->base.worker->granule : 0;
-    return px_segment_writer_append(writer, state->columns, rows, count, state->segments) || px_out_of_memory(&state->base);
+    return px_segment_writer_append(writer, state->columns, rows, count, state->segments) ||
+           px_out_of_memory(&state->base);
 }
 
 static bool
@@ -111,16 +114,20 @@ insert_rows(Write *state, size_t batch_count, const PxRow *rows, size_t count)
     for (size_t i = 0; i < count; i++) {
         partitions[i] = partitions[rows != NULL ? rows[i] : i];
         if (partitions[i] == PX_NO_PARTITION)
-            return px_fail(px_error_of(&state->base), 14400, "inserted partition key does not map to any partition");
-        if (state->write->partition >= 0 && !state->write->moves_rows && partitions[i] != (uint32_t)state->write->partition)
-            return px_fail(px_error_of(&state->base), 14401, "inserted partition key is outside specified partition");
+            return px_fail(px_error_of(&state->base), 14400,
+                           "inserted partition key does not map to any partition");
+        if (state->write->partition >= 0 && !state->write->moves_rows &&
+            partitions[i] != (uint32_t)state->write->partition)
+            return px_fail(px_error_of(&state->base), 14401,
+                           "inserted partition key is outside specified partition");
     }
     px_select_by_target(partitions, count, definition->partitions.count, sorted, state->starts);
     px_select_through(rows, sorted, count);
     for (uint32_t partition = 0; partition < definition->partitions.count; partition++) {
         size_t size = state->starts[partition + 1] - state->starts[partition];
 
-        if (size > 0 && !append_to_partition(state, partition, sorted + state->starts[partition], size))
+        if (size > 0 &&
+            !append_to_partition(state, partition, sorted + state->starts[partition], size))
             return false;
     }
     return true;
@@ -135,9 +142,12 @@ note_changes(Write *state, const PxVector *ids, size_t deleted_count, size_t upd
 
     pthread_mutex_lock(&execution->lock);
     bool fits = px_column_append(&changes->deleted, ids, state->deleted, deleted_count) &&
-                px_column_append(moves ? &changes->deleted : &changes->updated, ids, state->existing, updated_count);
+                px_column_append(moves ? &changes->deleted : &changes->updated, ids,
+                                 state->existing, updated_count);
     for (size_t i = 0; fits && !moves && i < changes->width; i++)
-        fits = !state->write->assigned[i] || px_column_append(&changes->values[i], &state->columns[i], state->existing, updated_count);
+        fits =
+            !state->write->assigned[i] || px_column_append(&changes->values[i], &state->columns[i],
+                                                           state->existing, updated_count);
     pthread_mutex_unlock(&execution->lock);
     return fits || px_out_of_memory(&state->base);
 }
@@ -145,16 +155,27 @@ note_changes(Write *state, const PxVector *ids, size_t deleted_count, size_t upd
 static bool
 change_rows(Write *state, const PxBatch *batch)
 {
-    PxVector ids = batch->columns[px_variable_position(px_input_layout(&state->base, 0), state->write->row_id)];
-    size_t inserted = ids.nulls != NULL ? px_select_mask(ids.nulls, batch->count, true, state->inserted) : 0;
-    size_t existing = px_select_rest(NULL, batch->count, state->inserted, inserted, state->existing);
-    size_t deleted = state->deletes != NULL && existing > 0 ? px_select(state->deletes, batch, state->existing, existing, state->deleted) : 0;
-    size_t updated = px_select_rest(state->existing, existing, state->deleted, deleted, state->existing);
+    PxVector ids =
+        batch
+            ->columns[px_variable_position(px_input_layout(&state->base, 0), state->write->row_id)];
+    size_t inserted =
+        ids.nulls != NULL ? px_select_mask(ids.nulls, batch->count, true, state->inserted) : 0;
+    size_t existing =
+        px_select_rest(NULL, batch->count, state->inserted, inserted, state->existing);
+    size_t deleted =
+        state->deletes != NULL && existing > 0
+            ? px_select(state->deletes, batch, state->existing, existing, state->deleted)
+            : 0;
+    size_t updated =
+        px_select_rest(state->existing, existing, state->deleted, deleted, state->existing);
 
     ids.nulls = NULL;
-    return check_rows(state, batch, state->inserted, inserted, false) && check_rows(state, batch, state->existing, updated, true) &&
-           insert_rows(state, batch->count, state->inserted, inserted) && note_changes(state, &ids, deleted, updated) &&
-           (!state->write->moves_rows || insert_rows(state, batch->count, state->existing, updated));
+    return check_rows(state, batch, state->inserted, inserted, false) &&
+           check_rows(state, batch, state->existing, updated, true) &&
+           insert_rows(state, batch->count, state->inserted, inserted) &&
+           note_changes(state, &ids, deleted, updated) &&
+           (!state->write->moves_rows ||
+            insert_rows(state, batch->count, state->existing, updated));
 }
 
 static void
@@ -165,14 +186,16 @@ hand_in(Write *state, int64_t rows)
     PxTempState *temp = px_node_state(self->worker, self->node, sizeof(PxTempState));
 
     for (size_t i = 0; i < px_definition_partition_count(state->write->definition); i++) {
-        if (state->writers[i].columns != NULL && !px_segment_writer_flush(&state->writers[i], state->segments))
+        if (state->writers[i].columns != NULL &&
+            !px_segment_writer_flush(&state->writers[i], state->segments))
             px_out_of_memory(self);
     }
     pthread_mutex_lock(&execution->lock);
     if (state->changes != NULL)
         state->changes->row_count += rows;
     for (guint i = 0; i < state->segments->len; i++)
-        g_ptr_array_add(state->changes != NULL ? state->changes->segments : temp->segments, px_segment_ref(state->segments->pdata[i]));
+        g_ptr_array_add(state->changes != NULL ? state->changes->segments : temp->segments,
+                        px_segment_ref(state->segments->pdata[i]));
     pthread_mutex_unlock(&execution->lock);
     px_counter_add(&self->counters->rows, rows);
 }
@@ -186,8 +209,10 @@ write_next(PxOperator *self)
 
     while ((batch = px_next(self->children[0])) != NULL) {
         px_pick(&state->values, batch->columns, NULL, batch->count, state->columns);
-        if (state->write->row_id != NULL ? !change_rows(state, batch)
-                                         : !check_rows(state, batch, NULL, batch->count, false) || !insert_rows(state, batch->count, NULL, batch->count))
+        if (state->write->row_id != NULL
+                ? !change_rows(state, batch)
+                : !check_rows(state, batch, NULL, batch->count, false) ||
+                      !insert_rows(state, batch->count, NULL, batch->count))
             return NULL;
         rows += (int64_t)batch->count;
     }
@@ -196,7 +221,9 @@ write_next(PxOperator *self)
     return NULL;
 }
 
-const PxOperatorOps px_write_ops = { .size = sizeof(Write), .init = write_init, .next = write_next };
+const PxOperatorOps px_write_ops = { .size = sizeof(Write),
+                                     .init = write_init,
+                                     .next = write_next };
 
 static bool
 load_temp(PxOperator *self, size_t index)
@@ -209,8 +236,10 @@ load_temp(PxOperator *self, size_t index)
     px_next(self->children[index]);
     if (px_failed(self))
         return false;
-    state->table = px_table_new(temp->definition, (PxSegment **)state->segments->pdata, state->segments->len);
-    g_ptr_array_add(px_execution_keep(execution, g_ptr_array_new_with_free_func(px_object_unref)), state->table);
+    state->table =
+        px_table_new(temp->definition, (PxSegment **)state->segments->pdata, state->segments->len);
+    g_ptr_array_add(px_execution_keep(execution, g_ptr_array_new_with_free_func(px_object_unref)),
+                    state->table);
     return true;
 }
 

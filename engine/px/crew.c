@@ -12,7 +12,9 @@ px_crew_new(PxArena *arena, int dop, int sets)
     crew->member_count = dop * sets + 1;
     crew->members = PX_NEW_ARRAY(arena, PxMember, (size_t)crew->member_count);
     for (int i = 0; i < crew->member_count; i++)
-        crew->members[i] = (PxMember){ .crew = crew, .set = i < dop * sets ? i / dop : -1, .wake = PTHREAD_COND_INITIALIZER };
+        crew->members[i] = (PxMember){ .crew = crew,
+                                       .set = i < dop * sets ? i / dop : -1,
+                                       .wake = PTHREAD_COND_INITIALIZER };
     return crew;
 }
 

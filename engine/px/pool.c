@@ -12,7 +12,12 @@
 /* A server beyond parallel_min_servers exits after this long without work. */
 #define IDLE_NANOSECONDS (300 * PX_NANOSECONDS_PER_SECOND)
 
-typedef enum { ABSENT, EXITED, FREE, LEASED } State;
+typedef enum {
+    ABSENT,
+    EXITED,
+    FREE,
+    LEASED
+} State;
 
 typedef struct {
     PxServerStatus status;
@@ -137,7 +142,8 @@ ensure_started(Server *server)
         pthread_join(server->thread, NULL);
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_BYTES);
-    server->state = pthread_create(&server->thread, &attributes, serve, server) == 0 ? FREE : ABSENT;
+    server->state =
+        pthread_create(&server->thread, &attributes, serve, server) == 0 ? FREE : ABSENT;
     pthread_attr_destroy(&attributes);
     server->pool->counts.started += server->state == FREE;
     return server->state == FREE;
@@ -214,7 +220,8 @@ wait_in_queue(PxPool *pool, PxLease *lease, int64_t patience, const PxStop *stop
     lease->holder->queued_since = now;
     lease->holder->queued = true;
     g_ptr_array_add(pool->queue, lease);
-    while (lease->admission.verdict == PX_ADMIT_QUEUE && !px_stopped(stop) && px_clock_now() < deadline)
+    while (lease->admission.verdict == PX_ADMIT_QUEUE && !px_stopped(stop) &&
+           px_clock_now() < deadline)
         px_clock_wait_until(&lease->changed, &pool->lock, deadline);
     if (lease->admission.verdict == PX_ADMIT_QUEUE) {
         leave_queue(pool, lease);
@@ -223,13 +230,17 @@ wait_in_queue(PxPool *pool, PxLease *lease, int64_t patience, const PxStop *stop
 }
 
 PxLease *
-px_pool_lease(PxPool *pool, PxRequest request, PxHolder *holder, int tree, int64_t patience, const PxStop *stop,
-              GError **error)
+px_pool_lease(PxPool *pool, PxRequest request, PxHolder *holder, int tree, int64_t patience,
+              const PxStop *stop, GError **error)
 {
     PxLease *lease = g_new(PxLease, 1);
 
-    *lease = (PxLease){ .pool = pool, .request = request, .holder = holder, .tree = tree,
-                        .changed = PTHREAD_COND_INITIALIZER, .servers = g_ptr_array_new() };
+    *lease = (PxLease){ .pool = pool,
+                        .request = request,
+                        .holder = holder,
+                        .tree = tree,
+                        .changed = PTHREAD_COND_INITIALIZER,
+                        .servers = g_ptr_array_new() };
     pthread_mutex_lock(&pool->lock);
     if (!decide(pool, lease, (int)pool->queue->len))
         wait_in_queue(pool, lease, patience, stop);
@@ -239,10 +250,14 @@ px_pool_lease(PxPool *pool, PxRequest request, PxHolder *holder, int tree, int64
     if (lease->admission.verdict == PX_ADMIT_RUN)
         return lease;
     if (lease->admission.verdict == PX_ADMIT_REFUSE)
-        px_fail(error, 12827, "insufficient parallel query slaves (requested %d, available %d, parallel_min_percent %d)",
-                request.dop * request.sets, MAX(state.max_servers - state.in_use, 0), request.min_percent);
+        px_fail(error, 12827,
+                "insufficient parallel query slaves (requested %d, available %d, "
+                "parallel_min_percent %d)",
+                request.dop * request.sets, MAX(state.max_servers - state.in_use, 0),
+                request.min_percent);
     else if (!px_stopped(stop))
-        px_fail(error, 7454, "queue timeout, %g second(s), exceeded", (double)patience / PX_NANOSECONDS_PER_SECOND);
+        px_fail(error, 7454, "queue timeout, %g second(s), exceeded",
+                (double)patience / PX_NANOSECONDS_PER_SECOND);
     px_lease_free(lease);
     return NULL;
 }
@@ -392,7 +407,9 @@ describe_server(const Server *server, PxServerInfo *info)
     info->state = PX_SERVER_FREE;
     if (lease == NULL)
         return;
-    info->state = event == NULL ? PX_SERVER_BUSY : lease->holder->idle ? PX_SERVER_HELD_IDLE : PX_SERVER_WAITING;
+    info->state = event == NULL         ? PX_SERVER_BUSY
+                  : lease->holder->idle ? PX_SERVER_HELD_IDLE
+                                        : PX_SERVER_WAITING;
     info->session_id = lease->holder->session_id;
     info->cursor_id = lease->holder->cursor_id;
     info->tree = lease->tree;

@@ -67,7 +67,9 @@ px_queue_take(PxQueue *queue, PxMember *member, size_t index)
 
     pthread_mutex_lock(&crew->lock);
     while (lane->first == NULL && lane->producers > 0 && !crew->stop)
-        px_member_wait(member, &lane->first, member->set < 0 ? "PX Deq: Execute Reply" : "PX Deq: Table Q Normal", INT64_MAX);
+        px_member_wait(member, &lane->first,
+                       member->set < 0 ? "PX Deq: Execute Reply" : "PX Deq: Table Q Normal",
+                       INT64_MAX);
     PxChunk *chunk = crew->stop ? NULL : lane->first;
     if (chunk != NULL) {
         lane->first = chunk->next;
