@@ -7,6 +7,8 @@
 #include "reports/charts/chart.h"
 #include "reports/stats/study.h"
 
+#include <jansson.h>
+
 /* Of a workload. */
 PxChart *px_chart_variants(GPtrArray *charts, const PxStudy *study);
 PxChart *px_chart_speedup(GPtrArray *charts, const PxStudy *study);
@@ -21,3 +23,11 @@ PxChart *px_chart_server_lanes(GPtrArray *charts, const PxRun *run);
 PxChart *px_chart_server_rows(GPtrArray *charts, const PxRun *run);
 PxChart *px_chart_levels(GPtrArray *charts, const PxRun *run);
 PxChart *px_chart_convergence(GPtrArray *charts, const PxRun *run);
+
+/* Of a whole report. `pairs` holds PxPeerPair. */
+PxChart *px_chart_peers(GPtrArray *charts, const GArray *pairs);
+
+#define PX_SIZING_CHARTS 4
+
+/* Of a pool simulation. Each of `drawn` may be NULL. */
+void px_chart_sizing(GPtrArray *charts, const json_t *simulation, PxChart *drawn[PX_SIZING_CHARTS]);

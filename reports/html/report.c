@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "reports/charts/catalog.h"
 #include "reports/html/sections.h"
+#include "reports/text/peers.h"
 #include "reports/text/tables.h"
 #include "reports/text/wording.h"
 
@@ -32,6 +33,18 @@ typedef struct {
     PxChart *overview[4];
     PxChart *(*of_results)[RUN_CHARTS];
 } Section;
+
+typedef struct {
+    const PxRun *run;
+    PxChart *charts[PX_SIZING_CHARTS];
+} Simulation;
+
+typedef struct {
+    GArray *sections;
+    GArray *simulations;
+    GArray *peers; /* PxPeerPair */
+    PxChart *peers_chart;
+} Outline;
 
 static void
 clear_section(void *section)
@@ -247,18 +260,39 @@ write_header(GString *page, const GPtrArray *runs, guint workloads)
     g_string_append(page, "</dl></header>\n<main>\n");
 }
 
-static char *
-write_page(const GPtrArray *runs, const GArray *sections, const char *chart_trouble)
+static void
+write_conclusions(GString *page, const Outline *outline)
 {
+    g_autoptr(PxGrid) peers = px_peers_grid(outline->peers, false);
+
+    g_string_append(page, "<section><h2>Conclusions</h2>\n");
+    for (guint i = 0; i < outline->sections->len; i++)
+        px_html_conclusion(page, g_array_index(outline->sections, Section, i).study, i + 1);
+    if (outline->peers->len > 0) {
+        g_string_append(page, "<h3>Other engines</h3>\n<div class=\"charts\">");
+        px_html_figure(page, outline->peers_chart, NULL);
+        g_string_append(page, "</div>\n");
+        px_html_table(page, peers, NULL);
+    }
+    g_string_append(page, "</section>\n");
+}
+
+static char *
+write_page(const GPtrArray *runs, const Outline *outline, const char *chart_trouble)
+{
+    const GArray *sections = outline->sections;
     g_autoptr(GString) page = g_string_new(NULL);
 
-    write_header(page, runs, sections->len);
+    write_header(page, runs, sections->len + outline->simulations->len);
     if (chart_trouble != NULL)
         px_html(page, "<p class=\"finding warning\">%s</p>\n", chart_trouble);
-    g_string_append(page, "<section><h2>Conclusions</h2>\n");
-    for (guint i = 0; i < sections->len; i++)
-        px_html_conclusion(page, g_array_index(sections, Section, i).study, i + 1);
-    g_string_append(page, "</section>\n");
+    if (sections->len > 0)
+        write_conclusions(page, outline);
+    for (guint i = 0; i < outline->simulations->len; i++) {
+        const Simulation *simulation = &g_array_index(outline->simulations, Simulation, i);
+
+        px_html_sizing(page, simulation->run, simulation->charts);
+    }
     for (guint i = 0; i < sections->len; i++)
         write_section(page, &g_array_index(sections, Section, i), i + 1);
     g_string_append(
@@ -284,6 +318,25 @@ draw_charts(GPtrArray *charts, guint runs)
     return g_strdup_printf("Some charts are missing: %s", error->message);
 }
 
+/* Adds each run that is a simulation, with its charts. Returns the others. */
+static GPtrArray *
+plan_simulations(GPtrArray *charts, const GPtrArray *runs, GArray *simulations)
+{
+    GPtrArray *measured = g_ptr_array_new();
+
+    for (guint i = 0; i < runs->len; i++) {
+        Simulation simulation = { .run = runs->pdata[i] };
+
+        if (simulation.run->simulation == NULL) {
+            g_ptr_array_add(measured, runs->pdata[i]);
+            continue;
+        }
+        px_chart_sizing(charts, simulation.run->simulation, simulation.charts);
+        g_array_append_val(simulations, simulation);
+    }
+    return measured;
+}
+
 PxReport *
 px_report_new(PxStore *store, const GPtrArray *runs, GError **error)
 {
@@ -294,11 +347,17 @@ px_report_new(PxStore *store, const GPtrArray *runs, GError **error)
     }
 
     g_autoptr(PxReport) report = g_new0(PxReport, 1);
-    g_autoptr(GPtrArray) studies = px_studies_new(runs);
+    g_autoptr(GArray) simulations = g_array_new(false, false, sizeof(Simulation));
+    g_autoptr(GArray) peers = px_peer_pairs_new(runs);
     g_autoptr(GArray) sections = g_array_new(false, false, sizeof(Section));
     size_t runs_left = MOST_CHARTED_RUNS;
 
     report->charts = px_charts_new();
+
+    g_autoptr(GPtrArray) measured = plan_simulations(report->charts, runs, simulations);
+    g_autoptr(GPtrArray) studies = px_studies_new(measured);
+    Outline outline = { sections, simulations, peers, px_chart_peers(report->charts, peers) };
+
     g_array_set_clear_func(sections, clear_section);
     for (guint i = 0; i < studies->len; i++) {
         g_autoptr(GPtrArray) history = load_history(store, studies->pdata[i], error);
@@ -311,7 +370,7 @@ px_report_new(PxStore *store, const GPtrArray *runs, GError **error)
         g_array_append_val(sections, section);
     }
     report->chart_trouble = draw_charts(report->charts, runs->len);
-    report->html = write_page(runs, sections, report->chart_trouble);
+    report->html = write_page(runs, &outline, report->chart_trouble);
     return g_steal_pointer(&report);
 }
 

@@ -21,3 +21,6 @@ void px_html_finding_badges(GString *page, const PxRun *run);
 
 /* Each statement's plan, with the findings beside their lines. */
 void px_html_plans(GString *page, const PxRun *run);
+
+/* The section of a run that is a pool simulation, with its PX_SIZING_CHARTS charts. */
+void px_html_sizing(GString *page, const PxRun *run, PxChart *const *charts);

@@ -307,6 +307,22 @@ read_timeline(const json_t *json, void *member, GError **error)
     return *(PxTimeline **)member != NULL;
 }
 
+static json_t *
+write_document(const void *member)
+{
+    json_t *document = *(json_t *const *)member;
+
+    return document != NULL ? json_incref(document) : json_null();
+}
+
+static bool
+read_document(const json_t *json, void *member, GError **error)
+{
+    *(json_t **)member = json_deep_copy(json);
+    return json_is_object(json) || px_fail_input(error, "expected an object");
+}
+
+static const Codec as_document = { write_document, read_document };
 static const Codec as_timeline = { write_timeline, read_timeline };
 static const Codec as_text = { write_text, read_text };
 static const Codec as_count = { write_count, read_count };
@@ -487,6 +503,7 @@ static const Field run_fields[] = {
     DETAIL(profiles, profiles),
     DETAIL(timeline, timeline),
     DETAIL(target_plan, text),
+    DETAIL(simulation, document),
     NAMED("script", PxRun, script, text, PX_RUN_SCRIPT),
     { 0 },
 };

@@ -4,6 +4,7 @@
 #include "reports/text/results.h"
 
 #include "reports/text/diagnosis.h"
+#include "reports/text/sizing.h"
 #include "reports/text/tables.h"
 
 #include <inttypes.h>
@@ -78,6 +79,10 @@ write_run(GString *output, const PxRun *run, const PxStyle *style)
     px_append_toned(output, style, PX_TONE_STRONG, "Run %" PRId64 ": %s / %s", run->id,
                     run->workload, run->variant);
     g_string_append_c(output, '\n');
+    if (run->simulation != NULL) {
+        px_write_sizing(output, run->simulation, style);
+        return;
+    }
     if (run->variant_title != NULL)
         px_append_wrapped(output, style, 0, run->variant_title);
     if (run->variant_explanation != NULL)

@@ -1,1 +1,2 @@
 px_add_tests(pxworkloads)
+add_dependencies(test_sizing pxbench)

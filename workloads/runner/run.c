@@ -103,6 +103,7 @@ px_run_free(PxRun *run)
     g_ptr_array_unref(run->profiles);
     g_ptr_array_unref(run->findings);
     px_timeline_free(run->timeline);
+    json_decref(run->simulation);
     g_ptr_array_unref(run->client_groups);
     g_free(run);
 }

@@ -8,6 +8,7 @@
 #pragma once
 
 #include <glib.h>
+#include <jansson.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -105,7 +106,8 @@ typedef struct {
     PxTimeline *timeline;     /* the pool through that sample, or NULL */
     GPtrArray *client_groups; /* PxClientGroupResult */
     PxProjection projection;
-    char *target_plan; /* another engine's own plan text */
+    char *target_plan;  /* another engine's own plan text */
+    json_t *simulation; /* from `pxbench size`, in place of any measurement; else NULL */
 
     char *build;          /* pxbench's version and compiler */
     char *target_version; /* another engine's */

@@ -1,0 +1,387 @@
+/*
+ * simulation.c - the event loop.
+ *
+ * Every busy process runs at the same speed, so one clock, `service`, counts the CPU seconds that
+ * each has had, and a phase ends at a fixed reading of it whatever happens meanwhile. Think times
+ * are exponential, so the thinking users are only counted, and one draw gives the next arrival.
+ */
+#include "workloads/sizing/simulation.h"
+
+#include <math.h>
+
+#include "px/admission.h"
+#include "workloads/sizing/tally.h"
+
+#define DAY_SECONDS 86400.0
+#define ENOUGH_STATEMENTS 2e6
+#define LEAST_CYCLES 20
+#define SHORTEST_THINK 1e-9
+
+typedef struct {
+    const PxUserGroup *source;
+    double think_rate;
+    int thinking;
+    GQueue grids; /* Grid, oldest first */
+    PxTally tally;
+} Group;
+
+typedef struct {
+    double idle_since;
+    int servers;
+} Grid;
+
+typedef struct {
+    Group *group;
+    double arrived;
+    double parallel_seconds; /* of CPU, still to start */
+    int processes;           /* busy in this phase */
+    int dop;
+    int servers;
+    bool queued;
+} Statement;
+
+typedef struct {
+    double service;
+    Statement *statement;
+} PhaseEnd;
+
+typedef struct {
+    const PxSizingModel *model;
+    PxPoolSetting setting;
+    GRand *random;
+    Group *groups;
+    size_t group_count;
+    Statement **spare; /* a stack */
+    size_t spare_count;
+    PhaseEnd *heap; /* soonest first */
+    size_t running;
+    GQueue line; /* Statement */
+
+    double now;
+    double service;
+    double patience; /* the next user arrives when arrival rate times time has used this up */
+    int64_t busy;
+    int in_use;
+    int idle;
+    double pga;
+    bool measuring;
+    PxSimulation *result; /* its means are sums over time until the end */
+} World;
+
+static double
+draw_uniform(World *world)
+{
+    return (g_rand_int(world->random) + 0.5) / 4294967296.0;
+}
+
+static double
+draw_exponential(World *world)
+{
+    return -log(draw_uniform(world));
+}
+
+static void
+push(World *world, PhaseEnd end)
+{
+    size_t place = world->running++;
+
+    for (; place > 0 && world->heap[(place - 1) / 2].service > end.service; place = (place - 1) / 2)
+        world->heap[place] = world->heap[(place - 1) / 2];
+    world->heap[place] = end;
+}
+
+static Statement *
+pop(World *world)
+{
+    PhaseEnd *heap = world->heap;
+    Statement *first = heap[0].statement;
+    PhaseEnd last = heap[--world->running];
+    size_t place = 0;
+
+    for (size_t child = 1; child < world->running; child = 2 * place + 1) {
+        child += heap[child + 1].service < heap[child].service;
+        if (heap[child].service >= last.service)
+            break;
+        heap[place] = heap[child];
+        place = child;
+    }
+    heap[place] = last;
+    return first;
+}
+
+static void
+begin_phase(World *world, Statement *statement, int processes, double cpu_seconds)
+{
+    statement->processes = processes;
+    world->busy += processes;
+    push(world, (PhaseEnd){ world->service + cpu_seconds / processes, statement });
+}
+
+static void
+release(World *world, const Group *group, int servers)
+{
+    world->in_use -= servers;
+    world->pga -= MAX(group->source->pga_bytes, 0);
+}
+
+/* When the group's oldest grid lets its servers go. */
+static double
+grid_deadline(const World *world, const Group *group, bool blocking)
+{
+    const Grid *grid = group->grids.head != NULL ? group->grids.head->data : NULL;
+    double open = group->source->abandoned_seconds;
+
+    if (blocking && world->setting.idle_timeout > 0)
+        open = MIN(open, world->setting.idle_timeout);
+    return grid != NULL ? grid->idle_since + open : INFINITY;
+}
+
+static void
+close_grids(World *world, bool blocking)
+{
+    for (size_t i = 0; world->idle > 0 && i < world->group_count; i++) {
+        Group *group = &world->groups[i];
+
+        while (grid_deadline(world, group, blocking) <= world->now) {
+            g_autofree Grid *grid = g_queue_pop_head(&group->grids);
+
+            world->idle -= grid->servers;
+            release(world, group, grid->servers);
+        }
+    }
+}
+
+/* False when the statement has to wait. */
+static bool
+try_start(World *world, Statement *statement, int queued_ahead)
+{
+    const PxUserGroup *source = statement->group->source;
+    PxPoolSetting setting = world->setting;
+    PxAdmission admission = px_admit(
+        (PxPoolState){ setting.max_servers, setting.servers_target, world->in_use, queued_ahead },
+        (PxRequest){ (int)source->dop, (int)source->sets, 0, setting.servers_target > 0 });
+
+    if (admission.verdict == PX_ADMIT_QUEUE)
+        return false;
+
+    double cpu = source->cpu_seconds * (source->cpu_varies > 0 ? draw_exponential(world) : 1);
+    double serial = admission.dop > 1 ? cpu * source->serial_share : cpu;
+
+    statement->dop = admission.dop;
+    statement->servers = admission.servers;
+    statement->parallel_seconds = serial > 0 ? cpu - serial : 0;
+    world->in_use += admission.servers;
+    world->pga += MAX(source->pga_bytes, 0);
+    begin_phase(world, statement, serial > 0 ? 1 : admission.dop, serial > 0 ? serial : cpu);
+    if (admission.dop < source->dop)
+        close_grids(world, true);
+    return true;
+}
+
+static void
+arrive(World *world, double total_rate)
+{
+    Group *group = world->groups;
+    double pick = world->group_count > 1 ? draw_uniform(world) * total_rate : 0;
+
+    for (size_t i = 0; i < world->group_count && pick >= 0; i++) {
+        group = world->groups[i].thinking > 0 ? &world->groups[i] : group;
+        pick -= world->groups[i].thinking * world->groups[i].think_rate;
+    }
+
+    Statement *statement = world->spare[--world->spare_count];
+
+    group->thinking--;
+    world->patience = draw_exponential(world);
+    *statement = (Statement){ .group = group, .arrived = world->now };
+    statement->queued = !try_start(world, statement, (int)world->line.length);
+    if (statement->queued)
+        g_queue_push_tail(&world->line, statement);
+}
+
+static void
+finish(World *world, Statement *statement)
+{
+    Group *group = statement->group;
+    const PxUserGroup *source = group->source;
+
+    if (world->measuring) {
+        px_tally_add_latency(&group->tally, world->now - statement->arrived);
+        group->tally.downgraded += statement->dop > 1 && statement->dop < source->dop;
+        group->tally.serial += statement->dop == 1 && source->dop > 1;
+        group->tally.queued += statement->queued;
+    }
+    if (statement->servers > 0 && source->abandoned_share > 0 &&
+        draw_uniform(world) < source->abandoned_share) {
+        Grid grid = { world->now, statement->servers };
+
+        g_queue_push_tail(&group->grids, g_memdup2(&grid, sizeof grid));
+        world->idle += statement->servers;
+    } else {
+        release(world, group, statement->servers);
+    }
+    group->thinking++;
+    world->spare[world->spare_count++] = statement;
+}
+
+static void
+end_phase(World *world)
+{
+    Statement *statement = pop(world);
+    double left = statement->parallel_seconds;
+
+    world->busy -= statement->processes;
+    statement->parallel_seconds = 0;
+    if (left > 0)
+        begin_phase(world, statement, statement->dop, left);
+    else
+        finish(world, statement);
+}
+
+static void
+measure(World *world, double seconds)
+{
+    PxSimulation *result = world->result;
+
+    result->cpu_share += seconds * MIN((double)world->busy / world->model->cores, 1);
+    result->mean_servers += seconds * world->in_use;
+    result->idle_servers += seconds * world->idle;
+    result->mean_pga_bytes += seconds * world->pga;
+    result->peak_servers = MAX(result->peak_servers, world->in_use);
+    result->peak_pga_bytes = MAX(result->peak_pga_bytes, world->pga);
+}
+
+/* Moves on to the next event, or to `end` if that is sooner. */
+static void
+step(World *world, double end)
+{
+    double speed = MIN(world->model->cores / (double)MAX(world->busy, 1), 1);
+    double rate = 0;
+    double deadline = end;
+
+    for (size_t i = 0; i < world->group_count; i++) {
+        const Group *group = &world->groups[i];
+
+        rate += group->thinking * group->think_rate;
+        deadline = MIN(deadline, grid_deadline(world, group, world->line.length > 0));
+    }
+
+    double to_arrival = rate > 0 ? world->patience / rate : INFINITY;
+    double to_phase = world->running ? (world->heap[0].service - world->service) / speed : INFINITY;
+    double to_deadline = deadline - world->now;
+    double seconds = MAX(MIN(MIN(to_arrival, to_phase), to_deadline), 0);
+
+    if (world->measuring)
+        measure(world, seconds);
+    world->now += seconds;
+    world->service += seconds * speed;
+    world->patience -= seconds * rate;
+    if (to_phase <= seconds) {
+        end_phase(world);
+    } else if (to_arrival <= seconds) {
+        arrive(world, rate);
+    } else {
+        world->now = MAX(world->now, deadline);
+        close_grids(world, world->line.length > 0);
+    }
+    while (world->line.length > 0 && try_start(world, world->line.head->data, 0))
+        g_queue_pop_head(&world->line);
+}
+
+static void
+conclude(World *world, double seconds)
+{
+    PxSimulation *result = world->result;
+    g_autofree PxTally *all = g_new0(PxTally, 1);
+    bool has_pga = false;
+
+    for (size_t i = 0; i < world->group_count; i++) {
+        px_tally_merge(all, &world->groups[i].tally);
+        result->groups[i] = px_tally_figures(&world->groups[i].tally, seconds);
+        has_pga |= world->groups[i].source->pga_bytes >= 0;
+        g_queue_clear_full(&world->groups[i].grids, g_free);
+    }
+    g_queue_clear(&world->line);
+    result->setting = world->setting;
+    result->all = px_tally_figures(all, seconds);
+    result->cpu_share = MIN(result->cpu_share / seconds, 1);
+    result->mean_servers /= seconds;
+    result->idle_servers /= seconds;
+    result->mean_pga_bytes = has_pga ? result->mean_pga_bytes / seconds : -1;
+    result->peak_pga_bytes = has_pga ? result->peak_pga_bytes : -1;
+}
+
+PxSimulation *
+px_simulate(const PxSizingModel *model, PxPoolSetting setting)
+{
+    size_t group_count = model->groups->len;
+    g_autofree Group *groups = g_new0(Group, group_count);
+    g_autoptr(GRand) random = g_rand_new_with_seed((guint32)model->seed);
+    double seconds = px_simulation_seconds(model);
+    size_t users = 0;
+
+    for (size_t i = 0; i < group_count; i++) {
+        groups[i].source = &g_array_index(model->groups, PxUserGroup, i);
+        groups[i].think_rate = 1 / MAX(groups[i].source->think_seconds, SHORTEST_THINK);
+        groups[i].thinking = (int)groups[i].source->users;
+        users += (size_t)groups[i].thinking;
+    }
+
+    g_autofree Statement *statements = g_new(Statement, users);
+    g_autofree Statement **spare = g_new(Statement *, users);
+    g_autofree PhaseEnd *heap = g_new(PhaseEnd, users);
+    World world = { model, setting, random, groups, group_count, spare, users, .heap = heap };
+
+    for (size_t i = 0; i < users; i++)
+        spare[i] = &statements[i];
+    world.result = g_malloc0(sizeof(PxSimulation) + group_count * sizeof(PxServiceFigures));
+    world.patience = draw_exponential(&world);
+    while (world.now < seconds * 0.1)
+        step(&world, seconds * 0.1);
+    world.measuring = true;
+    while (world.now < seconds * 1.1)
+        step(&world, seconds * 1.1);
+    conclude(&world, seconds);
+    return world.result;
+}
+
+double
+px_unhindered_seconds(const PxSizingModel *model, const PxUserGroup *group)
+{
+    return group->cpu_seconds *
+           (group->serial_share + (1 - group->serial_share) / MIN(group->dop, model->cores));
+}
+
+double
+px_simulation_top_rate(const PxSizingModel *model)
+{
+    double rate = 0;
+
+    for (guint i = 0; i < model->groups->len; i++) {
+        const PxUserGroup *group = &g_array_index(model->groups, PxUserGroup, i);
+
+        rate += MIN(group->users / (group->think_seconds + px_unhindered_seconds(model, group)),
+                    model->cores / group->cpu_seconds);
+    }
+    return rate;
+}
+
+/* A day; less where that is many millions of statements; more where a user's cycle is long. */
+double
+px_simulation_seconds(const PxSizingModel *model)
+{
+    double backlog = 0;
+    double cycle = 0;
+
+    if (model->hours > 0)
+        return model->hours * 3600;
+    for (guint i = 0; i < model->groups->len; i++) {
+        const PxUserGroup *group = &g_array_index(model->groups, PxUserGroup, i);
+
+        backlog += group->users * group->cpu_seconds / model->cores;
+        cycle = MAX(cycle, group->think_seconds + group->cpu_seconds);
+        cycle = MAX(cycle, group->abandoned_seconds / 2);
+    }
+    return MAX(MIN(DAY_SECONDS, ENOUGH_STATEMENTS / px_simulation_top_rate(model)),
+               LEAST_CYCLES * MAX(cycle, backlog));
+}
