@@ -71,20 +71,29 @@ px_job_source(const char *name, GError **error)
 }
 
 static PxWorkload *
-parse_named(const char *name, const char *text, GError **error)
+parse_named(const char *name, const char *text, const char *loads, GError **error)
 {
+    g_autoptr(GString) whole = g_string_new(NULL);
     g_autofree char *stem = stem_of(name);
     g_autofree char *path = find_in_catalog(name) ? NULL : g_canonicalize_filename(name, NULL);
 
-    return px_workload_parse(stem, text, name, path, error);
+    for (const char *end; loads != NULL && (end = strchr(loads, '\n')) != NULL; loads = end + 1)
+        g_string_append_len(g_string_append(whole, PX_LOAD_LINE), loads, end + 1 - loads);
+    return px_workload_parse(stem, g_string_append(whole, text)->str, name, path, error);
+}
+
+static PxWorkload *
+open_named(const char *name, const char *loads, GError **error)
+{
+    g_autofree char *text = px_job_source(name, error);
+
+    return text != NULL ? parse_named(name, text, loads, error) : NULL;
 }
 
 PxWorkload *
 px_workload_open(const char *name, GError **error)
 {
-    g_autofree char *text = px_job_source(name, error);
-
-    return text != NULL ? parse_named(name, text, error) : NULL;
+    return open_named(name, NULL, error);
 }
 
 static bool
@@ -107,7 +116,8 @@ read_choices(GKeyFile *file, const char *group, PxSweep *sweep, GError **error)
 
 /* A group is named for its workload, unless it says which. A file is found beside the suite. */
 static PxWorkload *
-open_member(GKeyFile *file, const char *group, const char *suite_path, GError **error)
+open_member(GKeyFile *file, const char *group, const char *suite_path, const char *loads,
+            GError **error)
 {
     g_autofree char *given = g_key_file_get_value(file, group, "workload", NULL);
     const char *name = given != NULL ? g_strstrip(given) : group;
@@ -115,7 +125,7 @@ open_member(GKeyFile *file, const char *group, const char *suite_path, GError **
     g_autofree char *beside = g_build_filename(folder, name, NULL);
     bool as_named = find_in_catalog(name) || g_path_is_absolute(name) || g_str_equal(folder, ".");
 
-    return px_workload_open(as_named ? name : beside, error);
+    return open_named(as_named ? name : beside, loads, error);
 }
 
 static PxJob *
@@ -123,7 +133,7 @@ read_member(GKeyFile *file, const char *group, const char *suite_path, const PxS
             GError **error)
 {
     g_autoptr(PxSweep) sweep = px_sweep_new();
-    g_autoptr(PxWorkload) workload = open_member(file, group, suite_path, error);
+    g_autoptr(PxWorkload) workload = open_member(file, group, suite_path, choices->loads, error);
 
     if (workload == NULL || !read_choices(file, SUITE_GROUP, sweep, error) ||
         !read_choices(file, group, sweep, error))
@@ -182,7 +192,7 @@ px_jobs_add(GPtrArray *jobs, const char *name, const PxSweep *choices, char **ti
     if (g_regex_match_simple("\\A(?:\\s|#[^\\r\\n]*)*+\\[", text, 0, 0))
         return add_suite(jobs, name, g_strdelimit(text, "\r", '\n'), choices, title, error);
 
-    g_autoptr(PxWorkload) workload = parse_named(name, text, error);
+    g_autoptr(PxWorkload) workload = parse_named(name, text, choices->loads, error);
 
     if (workload != NULL)
         g_ptr_array_add(jobs, px_job_new(workload, choices));

@@ -26,6 +26,7 @@ px_sweep_free(PxSweep *sweep)
         return;
     g_ptr_array_unref(sweep->lists);
     g_strfreev(sweep->variants);
+    g_free(sweep->loads);
     g_free(sweep);
 }
 
@@ -161,6 +162,11 @@ px_sweep_set(PxSweep *sweep, const char *key, const char *value, GError **error)
         return parse_count(value, 0, MOST_REPEATS, &sweep->warmups, error);
     if (g_str_equal(key, "timeout"))
         return parse_positive(value, &sweep->timeout, error);
+    if (g_ascii_strcasecmp(key, "target") == 0) {
+        g_autofree char *concealed = px_targets_conceal(value);
+
+        return set_list(sweep, "target", concealed, error);
+    }
     if (!g_str_equal(key, "variant"))
         return set_list(sweep, canonical_key(key), value, error);
     g_strfreev(sweep->variants);
@@ -190,6 +196,7 @@ px_sweep_override(PxSweep *sweep, const PxSweep *other)
         sweep->warmups = other->warmups;
     if (other->timeout >= 0)
         sweep->timeout = other->timeout;
+    sweep->allow_writes |= other->allow_writes;
 }
 
 static void

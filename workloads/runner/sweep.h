@@ -21,6 +21,8 @@ typedef struct {
     int repeats;      /* these three are negative when they are not given */
     int warmups;
     double timeout;
+    char *loads;       /* LOAD commands for the scripts that are named, one a line; or NULL */
+    bool allow_writes; /* by a user's script on a real database; never stored, nor set by a key */
 } PxSweep;
 
 PxSweep *px_sweep_new(void);

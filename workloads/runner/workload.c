@@ -1,5 +1,6 @@
 #include "workloads/runner/workload.h"
 
+#include "workloads/script/load.h"
 #include "workloads/script/reader.h"
 
 static PxTerms
@@ -108,11 +109,29 @@ px_workload_unref(PxWorkload *workload)
         g_atomic_rc_box_release_full(workload, clear_workload);
 }
 
+static GPtrArray *
+read_steps(const char *text, const char *source, GError **error)
+{
+    g_autoptr(GString) loads = g_string_new(NULL);
+
+    for (const char *end; g_str_has_prefix(text, PX_LOAD_LINE) && (end = strchr(text, '\n'));
+         text = end + 1) {
+        text += strlen(PX_LOAD_LINE);
+        g_string_append_len(loads, text, end + 1 - text);
+    }
+
+    GPtrArray *steps = px_script_split(text, source, true, error);
+
+    if (steps != NULL)
+        px_load_insert(loads->str, &steps, 1);
+    return steps;
+}
+
 PxWorkload *
 px_workload_parse(const char *name, const char *text, const char *source, const char *path,
                   GError **error)
 {
-    GPtrArray *steps = px_script_split(text, source, true, error);
+    GPtrArray *steps = read_steps(text, source, error);
 
     if (steps == NULL)
         return NULL;
@@ -163,7 +182,7 @@ px_workload_spelling(const PxWorkload *workload, const PxScriptStep *step, const
     const GPtrArray *spellings = g_hash_table_lookup(workload->spellings, step);
     const char *text = spellings != NULL ? px_settings_get(spellings, dialect) : NULL;
 
-    if (text == NULL && spellings != NULL)
+    if (text == NULL && spellings != NULL && !g_str_equal(dialect, "oracle"))
         text = px_settings_get(spellings, "others");
     return text != NULL ? text : step->text;
 }

@@ -61,6 +61,9 @@ typedef struct {
         *spellings; /* step to PxSetting array: dialect to SQL, which is "" to leave it out */
 } PxWorkload;
 
+/* Marks the lines that --load puts above a workload's text. They do not count as its lines. */
+#define PX_LOAD_LINE "-- from the command line: "
+
 /* `source` names the text in errors. `path` may be NULL. Returns a reference, or NULL. */
 PxWorkload *px_workload_parse(const char *name, const char *text, const char *source,
                               const char *path, GError **error);
@@ -70,7 +73,7 @@ void px_workload_unref(PxWorkload *workload);
 /* NULL when there is none. */
 const PxVariant *px_workload_variant(const PxWorkload *workload, const char *name);
 
-/* The step's text for another engine; "" when it is to be left out. */
+/* The step's text for another engine; "" when it is to be left out. Oracle is not "others". */
 const char *px_workload_spelling(const PxWorkload *workload, const PxScriptStep *step,
                                  const char *dialect);
 

@@ -15,6 +15,7 @@ static const char help_text[] =
     "End SQL with \";\" and PL/SQL with \"/\" on a line of its own.\n"
     "  @file [arguments]         run a script\n"
     "  DESCRIBE name             list a table's columns\n"
+    "  LOAD table FROM 'file'    read a CSV file into a table\n"
     "  DIAGNOSE                  the last statement's plan and findings\n"
     "  SET TIMING|AUTOTRACE|SERVEROUTPUT|HEADING|FEEDBACK ON|OFF, SET ARRAYSIZE n\n"
     "  DEFINE name = text        then use &name\n"
@@ -284,6 +285,7 @@ static PxScriptCommand *const commands[] = {
     [PX_VERB_EXIT] = run_exit,
     [PX_VERB_FETCH] = px_script_fetch,
     [PX_VERB_HELP] = run_help,
+    [PX_VERB_LOAD] = px_script_load,
     [PX_VERB_OPEN] = px_script_open,
     [PX_VERB_PRINT] = px_script_print,
     [PX_VERB_PROMPT] = run_prompt,

@@ -35,6 +35,7 @@ static const Command commands[] = {
     { "EXIT", PX_VERB_EXIT, ENDS_AS_COMMAND },
     { "FETCH", PX_VERB_FETCH, ENDS_AS_COMMAND },
     { "HELP", PX_VERB_HELP, ENDS_AS_COMMAND },
+    { "LOAD", PX_VERB_LOAD, ENDS_AS_COMMAND },
     { "OPEN", PX_VERB_OPEN, ENDS_AS_SQL },
     { "PRInt", PX_VERB_PRINT, ENDS_AS_COMMAND },
     { "PROmpt", PX_VERB_PROMPT, ENDS_WITH_LINE },

@@ -103,6 +103,7 @@ void px_script_settle(PxInterpreter *interpreter);
 /* statements.c */
 PxScriptCommand px_script_sql, px_script_execute, px_script_open, px_script_fetch, px_script_close,
     px_script_describe, px_script_diagnose;
+void px_script_conclude_load(PxInterpreter *interpreter, PxScriptOutcome *outcome);
 void px_script_call_free(PxScriptCall *call);
 void px_open_cursor_free(PxOpenCursor *open);
 bool px_script_run_generated(PxInterpreter *interpreter, const char *sql, GError **error);
@@ -116,6 +117,9 @@ GTree *px_script_binds_new(void);
 void px_script_inherit_binds(PxInterpreter *interpreter, const PxInterpreter *origin);
 bool px_script_send_binds(PxInterpreter *interpreter, PxConnection *connection, GError **error);
 void px_script_receive_binds(PxInterpreter *interpreter, PxConnection *connection);
+
+/* load.c */
+PxScriptCommand px_script_load;
 
 /* settings.c */
 PxScriptCommand px_script_set, px_script_show, px_script_column, px_script_define,

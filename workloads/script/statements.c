@@ -234,6 +234,17 @@ conclude(PxInterpreter *interpreter, PxConnection *connection, PxScriptCall *cal
     px_script_call_free(call);
 }
 
+void
+px_script_conclude_load(PxInterpreter *interpreter, PxScriptOutcome *outcome)
+{
+    px_script_say(interpreter, PX_SAY_FEEDBACK, "%" G_GINT64_FORMAT " row%s loaded.", outcome->rows,
+                  outcome->rows == 1 ? "" : "s");
+    if (interpreter->timing)
+        say_elapsed(interpreter, outcome->elapsed);
+    if (interpreter->listener->finished != NULL)
+        interpreter->listener->finished(interpreter->data, outcome);
+}
+
 static bool
 is_setting(const char *sql)
 {

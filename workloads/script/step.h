@@ -22,6 +22,7 @@ typedef enum {
     PX_VERB_FETCH,
     PX_VERB_HELP,
     PX_VERB_IGNORED, /* REMARK, and commands that only lay out a printed report */
+    PX_VERB_LOAD,
     PX_VERB_OPEN,
     PX_VERB_PRINT,
     PX_VERB_PROMPT,

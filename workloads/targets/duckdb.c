@@ -14,7 +14,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "workloads/targets/target.h"
+#include "workloads/targets/transfer.h"
 
 #define TIMER_PREFIX "Run Time (s): real "
 #define STATEMENT_FILE "statement.sql"
@@ -163,6 +163,72 @@ duckdb_cancel(PxTarget *target)
 }
 
 static void
+duckdb_describe(PxTarget *target, const char *query, GPtrArray *words)
+{
+    DuckDb *duck = (DuckDb *)target;
+    g_autofree char *sql = g_strdup_printf(
+        "SELECT unnest([to_base64(encode(column_name)), to_base64(encode(column_type))]) "
+        "FROM (DESCRIBE %s)",
+        query);
+
+    if (!converse(duck, sql, NULL))
+        return;
+    take_timer(duck->printed);
+
+    g_auto(GStrv) lines = g_strsplit(g_strchomp(duck->printed->str), "\n", -1);
+
+    for (char **line = lines; *line != NULL; line++) {
+        size_t length;
+
+        g_base64_decode_inplace(*line, &length);
+        g_ptr_array_add(words, g_strndup(*line, length));
+    }
+}
+
+static bool
+write_rows(FILE *file, const PxTransfer *transfer, GError **error)
+{
+    g_autoptr(GString) cell = g_string_new(NULL);
+    g_autoptr(GString) text = g_string_new(NULL);
+
+    for (const PxBatch *batch; (batch = transfer->next(transfer->reader, error)) != NULL;) {
+        g_string_truncate(text, 0);
+        for (size_t i = 0; i < batch->count * batch->width; i++) {
+            px_transfer_cell(transfer, batch, i / batch->width, i % batch->width, cell);
+            px_csv_append(text, cell->str, cell->len);
+            g_string_append_c(text, (i + 1) % batch->width != 0 ? ',' : '\n');
+        }
+        if (fwrite(text->str, 1, text->len, file) < text->len || fflush(file) != 0)
+            return px_fail_input(error, "duckdb: the rows cannot be written: %s",
+                                 g_strerror(errno));
+    }
+    return *error == NULL;
+}
+
+static bool
+duckdb_load(PxTarget *target, const PxTransfer *transfer, GError **error)
+{
+    DuckDb *duck = (DuckDb *)target;
+    g_autofree char *path = g_build_filename(duck->folder, "rows.csv", NULL);
+    g_autoptr(GString) sql = g_string_new(transfer->insert);
+    FILE *file = fopen(path, "we");
+
+    if (file == NULL)
+        return px_fail_input(error, "%s: %s", path, g_strerror(errno));
+
+    bool written = write_rows(file, transfer, error);
+
+    fclose(file);
+    g_string_append_printf(sql,
+                           " FROM read_csv('%s', auto_detect = false, header = false, delim = ',', "
+                           "quote = '\"', escape = '\"', new_line = '\\n', columns = {",
+                           path);
+    for (size_t i = 0; i < transfer->width; i++)
+        g_string_append_printf(sql, "c%zu: 'VARCHAR'%s", i, i + 1 < transfer->width ? ", " : "})");
+    return written && converse(duck, sql->str, error);
+}
+
+static void
 remove_folder(const char *path)
 {
     g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
@@ -259,4 +325,6 @@ const PxTargetDriver px_duckdb_driver = {
     .mark = duckdb_mark,
     .restore = duckdb_restore,
     .cancel = duckdb_cancel,
+    .describe = duckdb_describe,
+    .load = duckdb_load,
 };

@@ -1,7 +1,11 @@
 #include "workloads/targets/target.h"
 
+#include "workloads/targets/secrets.h"
+
 static const PxTargetDriver *const drivers[] = {
     &px_duckdb_driver,
+    &px_sqlite_driver,
+    &px_odbc_driver,
 };
 
 static const PxTargetDriver *
@@ -23,6 +27,67 @@ bool
 px_target_check(const char *name, GError **error)
 {
     return g_str_equal(name, PX_BUILTIN_TARGET) || find_driver(name, error) != NULL;
+}
+
+bool
+px_target_is_shared(const char *name)
+{
+    const PxTargetDriver *driver = find_driver(name, NULL);
+
+    return driver != NULL && driver->shared;
+}
+
+/* The end of the first target. Once a connection string has begun, only a target's name ends it. */
+static const char *
+end_of_target(const char *list)
+{
+    const char *end = list + strcspn(list, ",");
+
+    while (*end != '\0' && end > list) {
+        g_autofree char *next = g_strstrip(g_strndup(end + 1, strcspn(end + 1, ",:")));
+
+        if (end[-1] != '\\' &&
+            (memchr(list, '=', (size_t)(end - list)) == NULL || px_target_check(next, NULL)))
+            break;
+        end += 1 + strcspn(end + 1, ",");
+    }
+    return end;
+}
+
+char *
+px_targets_conceal(const char *list)
+{
+    GString *safe = g_string_new(NULL);
+
+    for (const char *end = list; *end != '\0'; list = end + 1) {
+        end = end_of_target(list);
+
+        g_autoptr(GString) name = g_string_new_len(list, end - list);
+        size_t kind = strspn(name->str, " " G_CSET_a_2_z G_CSET_A_2_Z);
+
+        kind = name->str[kind] == ':' ? kind + 1 : 0;
+        g_string_replace(name, "\\,", ",", 0);
+
+        const PxTargetDriver *driver = find_driver(name->str, NULL);
+
+        if (driver == NULL || driver->shared) {
+            g_autofree char *argument = px_secrets_conceal(name->str + kind);
+
+            g_string_append(g_string_truncate(name, kind), argument);
+        }
+        g_string_replace(name, ",", "\\,", 0);
+        g_string_append_printf(safe, "%s%s", name->str, *end != '\0' ? "," : "");
+    }
+    return g_string_free(safe, FALSE);
+}
+
+bool
+px_target_run(PxTarget *target, const char *sql, GError **error)
+{
+    g_autoptr(PxAnswer) answer = px_answer_new();
+    double milliseconds;
+
+    return target->driver->execute(target, sql, answer, &milliseconds, error);
 }
 
 PxTarget *

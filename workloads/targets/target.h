@@ -9,17 +9,20 @@
 #include "workloads/targets/answer.h"
 
 typedef struct PxTargetDriver PxTargetDriver;
+typedef struct PxTransfer PxTransfer;
 
 /* The first member of a driver's own state. */
 typedef struct {
     const PxTargetDriver *driver;
     const char *dialect; /* picks a workload's "--@ on DIALECT:" spellings */
     char *version;
-    bool lost; /* it has died with its tables, and can only be closed */
+    bool lost;      /* it has died or hung up, and can only be closed */
+    bool read_only; /* the caller's wish, which a shared target's driver has the server enforce */
 } PxTarget;
 
 struct PxTargetDriver {
     const char *name;
+    bool shared; /* a real database, to which each `open` is one more connection */
     PxTarget *(*open)(const char *argument, GError **error); /* the argument may be NULL */
     void (*close)(PxTarget *target);
     bool (*set_dop)(PxTarget *target, int dop, GError **error);
@@ -37,9 +40,22 @@ struct PxTargetDriver {
 
     /* Makes the `execute` in progress fail. Any thread, and perhaps several times. */
     void (*cancel)(PxTarget *target);
+
+    /* Adds the name and then the type of each of a query's columns; nothing if the query fails. */
+    void (*describe)(PxTarget *target, const char *query, GPtrArray *words);
+
+    /* Inserts all the rows or none. `error` is not NULL. */
+    bool (*load)(PxTarget *target, const PxTransfer *transfer, GError **error);
+
+    /* Only a shared target needs these. */
+    void *(*open_cursor)(PxTarget *target, const char *sql, GError **error);
+    bool (*fetch)(PxTarget *target, void *cursor, int64_t limit, PxAnswer *answer, GError **error);
+    void (*close_cursor)(PxTarget *target, void *cursor);
 };
 
 extern const PxTargetDriver px_duckdb_driver;
+extern const PxTargetDriver px_odbc_driver;
+extern const PxTargetDriver px_sqlite_driver;
 
 /* The name of pxbench's own engine, which needs no driver. */
 #define PX_BUILTIN_TARGET "builtin"
@@ -47,7 +63,19 @@ extern const PxTargetDriver px_duckdb_driver;
 /* Whether there is such a target, installed or not. */
 bool px_target_check(const char *name, GError **error);
 
+/* Whether it names a real database. */
+bool px_target_is_shared(const char *name);
+
+/*
+ * A comma list of targets as the user typed it, with each password concealed and "\," for each
+ * comma of a connection string. The caller frees it.
+ */
+char *px_targets_conceal(const char *list);
+
 PxTarget *px_target_open(const char *name, GError **error);
 void px_target_close(PxTarget *target);
+
+/* Runs a statement whose rows and time do not matter. */
+bool px_target_run(PxTarget *target, const char *sql, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PxTarget, px_target_close)

@@ -1,0 +1,40 @@
+/*
+ * columns.h - what each column of a file holds, and turning its cells into vectors. For this
+ * folder.
+ */
+#pragma once
+
+#include "base/stop.h"
+#include "session/engine.h"
+#include "workloads/load/pieces.h"
+
+typedef struct {
+    PxResultColumn column; /* of PX_TYPE_NULL until its type is known */
+    bool declared;         /* a table or an option gives the type */
+    char mark;
+    PxDateOrder order;
+
+    /* What a survey of the first piece alone has taken for granted about the rest. */
+    bool assumed_empty;
+    bool assumed_certain; /* no value depends on the mark or the order */
+} PxCsvColumn;
+
+typedef struct {
+    PxCsvFile *file;
+    PxCsvColumn *columns;
+    const PxStop *stop;
+    bool sizes_numbers;
+} PxCsvPlan;
+
+/* survey.c: completes the columns from every row, or from the first piece. */
+bool px_csv_survey(PxCsvPlan *plan, bool first_only, GError **error);
+
+/* convert.c: adds a PxBatch to the piece's results. The context is a PxCsvPlan. */
+PxRowVisitor px_csv_convert;
+
+static inline bool
+px_csv_keep_going(const PxCsvPlan *plan, GError **error)
+{
+    return !px_stopped(plan->stop) ||
+           px_fail(error, PX_ORA_CANCELLED, "user requested cancel of current operation");
+}

@@ -1,0 +1,217 @@
+/*
+ * convert.c - cells into vectors. Each function returns how many cells it took before one that
+ * does not fit its column.
+ */
+#include "workloads/load/cell.h"
+#include "workloads/load/columns.h"
+
+typedef struct {
+    const PxCsvColumn *column;
+    const PxCell *cells;
+    size_t count;
+    PxVector *vector;
+    PxArena *arena;
+} Job;
+
+static void *
+allocate(const Job *job, size_t size)
+{
+    const size_t alignment = _Alignof(max_align_t);
+    uintptr_t start = (uintptr_t)px_arena_bytes(job->arena, job->count * size + alignment);
+
+    return (void *)((start + alignment - 1) / alignment * alignment);
+}
+
+static bool
+is_too_long(PxType type, PxCell cell)
+{
+    return type.length > 0 && cell.length > (size_t)type.length &&
+           (!type.length_in_characters ||
+            g_utf8_strlen(cell.text, (gssize)cell.length) > type.length);
+}
+
+static size_t
+convert_texts(const Job *job)
+{
+    PxText *texts = allocate(job, sizeof *texts);
+
+    *job->vector = (PxVector){ .texts = texts, .form = PX_FORM_TEXT, .transient = true };
+    for (size_t i = 0; i < job->count; i++) {
+        PxCell cell = job->cells[i];
+
+        if (is_too_long(job->column->column.type, cell) ||
+            (job->column->assumed_empty && cell.length > 0))
+            return i;
+        texts[i] = px_text_make(cell.text, cell.length);
+    }
+    return job->count;
+}
+
+static inline bool
+accepts(const PxCsvColumn *column, PxCellFit fit)
+{
+    return fit == PX_CELL_CERTAIN || (fit == PX_CELL_CONVENTION && !column->assumed_certain) ||
+           (fit == PX_CELL_CODE && column->declared && !column->assumed_certain);
+}
+
+static inline bool
+read_number(const Job *job, size_t row, PxNumber *number)
+{
+    *number = px_number_from_scaled(0, 0);
+    return job->cells[row].length == 0 ||
+           accepts(job->column, px_cell_number(job->cells[row], job->column->mark, number));
+}
+
+static size_t
+convert_decimals(const Job *job)
+{
+    PxNumber *decimals = allocate(job, sizeof *decimals);
+
+    *job->vector = (PxVector){ .decimals = decimals, .form = PX_FORM_DECIMAL };
+    for (size_t i = 0; i < job->count; i++) {
+        if (!read_number(job, i, &decimals[i]))
+            return i;
+    }
+    return job->count;
+}
+
+static bool
+rescale(int64_t *integers, size_t count, int digits)
+{
+    bool overflow = false;
+
+    for (size_t i = 0; i < count; i++)
+        overflow |= __builtin_mul_overflow(integers[i], px_powers_of_ten[digits], &integers[i]);
+    return !overflow;
+}
+
+/* Scaled integers, if one scale holds them all. */
+static size_t
+convert_numbers(const Job *job)
+{
+    int64_t *integers = allocate(job, sizeof *integers);
+    int scale = 0;
+
+    for (size_t i = 0; i < job->count; i++) {
+        PxNumber number;
+
+        if (!read_number(job, i, &number))
+            return i;
+
+        int digits = -number.exponent;
+
+        integers[i] = (int64_t)number.coefficient;
+        if (digits < 0 || digits > PX_LARGEST_SCALE || integers[i] != number.coefficient ||
+            (digits < scale && !rescale(&integers[i], 1, scale - digits)) ||
+            (digits > scale && !rescale(integers, i, digits - scale)))
+            return convert_decimals(job);
+        scale = MAX(scale, digits);
+    }
+    *job->vector =
+        (PxVector){ .integers = integers, .form = PX_FORM_INTEGER, .scale = (uint8_t)scale };
+    return job->count;
+}
+
+static size_t
+convert_doubles(const Job *job)
+{
+    double *doubles = allocate(job, sizeof *doubles);
+
+    *job->vector = (PxVector){ .doubles = doubles, .form = PX_FORM_DOUBLE };
+    for (size_t i = 0; i < job->count; i++) {
+        PxNumber number;
+
+        if (!read_number(job, i, &number))
+            return i;
+        doubles[i] = px_number_to_double(number);
+    }
+    return job->count;
+}
+
+static size_t
+convert_moments(const Job *job, const PxDateFormat *model)
+{
+    const PxCsvColumn *column = job->column;
+    int64_t *moments = allocate(job, sizeof *moments);
+
+    *job->vector = (PxVector){ .integers = moments, .form = PX_FORM_INTEGER };
+    for (size_t i = 0; i < job->count; i++) {
+        moments[i] = 0;
+        if (job->cells[i].length > 0 &&
+            !accepts(column, px_cell_moment(job->cells[i], column->order, model, &moments[i])))
+            return i;
+        if (column->column.type.kind == PX_TYPE_DATE && moments[i] % PX_SECOND != 0) {
+            if (!column->declared)
+                return i;
+            moments[i] -= px_moment_time(moments[i]) % PX_SECOND;
+        }
+    }
+    return job->count;
+}
+
+static size_t
+mark_nulls(const Job *job)
+{
+    for (size_t i = 0; i < job->count; i++) {
+        if (job->cells[i].length > 0)
+            continue;
+        if (job->column->column.not_null)
+            return i;
+        if (job->vector->nulls == NULL)
+            job->vector->nulls = px_arena_allocate(job->arena, job->count);
+        job->vector->nulls[i] = 1;
+    }
+    return job->count;
+}
+
+static size_t
+convert_column(const Job *job, const PxCsvFile *file)
+{
+    PxTypeKind kind = job->column->column.type.kind;
+    size_t taken;
+
+    if (kind == PX_TYPE_NUMBER)
+        taken = convert_numbers(job);
+    else if (kind == PX_TYPE_DOUBLE)
+        taken = convert_doubles(job);
+    else
+        taken =
+            px_kind_is_text(kind) ? convert_texts(job) : convert_moments(job, &file->date_model);
+    return taken < job->count ? taken : mark_nulls(job);
+}
+
+static const char *
+describe_misfit(const Job *job, PxCell cell)
+{
+    const PxResultColumn *column = &job->column->column;
+    g_autofree char *type = px_type_describe(column->type);
+
+    if (cell.length == 0)
+        return px_arena_format(job->arena, "%s is NOT NULL, and this row has no value for it",
+                               column->name);
+    return px_arena_format(job->arena, "%s is %s, which cannot hold '%s'", column->name, type,
+                           px_cell_excerpt(cell).text);
+}
+
+bool
+px_csv_convert(const void *context, const PxRows *rows, PxPiece *piece)
+{
+    const PxCsvPlan *plan = context;
+    size_t width = plan->file->width;
+    PxBatch *batch = PX_NEW(&piece->arena, PxBatch);
+
+    *batch = (PxBatch){ rows->count, width, PX_NEW_ARRAY(&piece->arena, PxVector, width) };
+    for (size_t i = 0; i < width; i++) {
+        Job job = { &plan->columns[i], rows->cells + i * rows->stride, rows->count,
+                    &batch->columns[i], &piece->arena };
+        size_t taken = convert_column(&job, plan->file);
+
+        if (taken < rows->count) {
+            piece->fault_place = rows->starts[taken];
+            piece->fault = describe_misfit(&job, job.cells[taken]);
+            return false;
+        }
+    }
+    px_list_add(&piece->arena, &piece->results, batch);
+    return true;
+}

@@ -1,0 +1,59 @@
+/*
+ * link.h - a script's connections to one target, and the rules for what it may do there.
+ *
+ * A shared target is someone's real database. There, a catalog workload's objects and LOAD's tables
+ * get a prefix and are dropped at the end; a user's script only reads unless it is allowed to
+ * write; and ALTER SYSTEM is never sent. One thread at a time, except to cancel.
+ */
+#pragma once
+
+#include "workloads/script/step.h"
+#include "workloads/targets/target.h"
+
+typedef struct PxLink PxLink;
+
+typedef enum {
+    PX_LINK_READS,   /* a user's script */
+    PX_LINK_WRITES,  /* the same, with their permission */
+    PX_LINK_SCRATCH, /* a workload of the catalog */
+} PxLinkRights;
+
+PxLink *px_link_open(const char *name, PxLinkRights rights, GError **error);
+void px_link_close(PxLink *link);
+
+/* The first connection, for its dialect and version. */
+const PxTarget *px_link_target(const PxLink *link);
+bool px_link_is_lost(const PxLink *link);
+
+void px_link_bind(PxLink *link, const char *name, const char *value);
+
+/* Whether the statement changes tables, as a query or a setting does not. */
+bool px_statement_writes(const char *sql);
+
+/* What a step gave. The caller supplies the answer, which is reset if the step has one. */
+typedef struct {
+    PxAnswer *answer;
+    bool answered;
+    bool meaningless; /* it failed because the target has no such thing */
+    bool refused;     /* it failed because of the rules */
+    double milliseconds;
+} PxLinkResult;
+
+/* Runs a step after substitution. One that only sets up a client's display does nothing. */
+bool px_link_run(PxLink *link, const PxScriptStep *step, PxLinkResult *result, GError **error);
+
+/* The target's plan for a query, for the caller to free, or NULL. */
+char *px_link_explain(PxLink *link, const char *sql);
+
+/* Makes the step in progress fail. Any thread. */
+void px_link_cancel(PxLink *link);
+
+typedef enum {
+    PX_LINK_KEEP,      /* a stage of set-up */
+    PX_LINK_DROP,      /* a sample: the objects that it makes under the prefix go */
+    PX_LINK_ROLL_BACK, /* and so does what its first session writes */
+} PxLinkEnding;
+
+/* These bracket some steps. The end disconnects every session but the first. */
+bool px_link_begin(PxLink *link, int dop, PxLinkEnding ending, GError **error);
+bool px_link_end(PxLink *link, GError **error);

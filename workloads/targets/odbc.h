@@ -1,0 +1,58 @@
+/*
+ * odbc.h - a connection through unixODBC, for the files of that driver.
+ */
+#pragma once
+
+#include <pthread.h>
+#include <sql.h>
+#include <sqlext.h>
+
+#include "workloads/targets/transfer.h"
+
+/* What differs between servers. A statement is NULL where a server has none. */
+typedef struct {
+    const char *product; /* how SQL_DBMS_NAME starts */
+    const char *dialect;
+    const char *greeting;
+    const char *default_dop;
+    const char *serial;
+    const char *parallel; /* the number of servers follows */
+    int coordinators;     /* how many of the DOP that number leaves out */
+    const char *explain;  /* the statement follows */
+    const char *show_plan;
+    const char *read_only;
+} PxOdbcServer;
+
+typedef struct {
+    PxTarget target;
+    const PxOdbcServer *server;
+    char *connection_string;
+    SQLHENV environment;
+    SQLHDBC connection;
+    bool in_transaction;
+
+    pthread_mutex_t lock; /* over `active`, so that it is not freed while it is cancelled */
+    SQLHSTMT active;
+    atomic_bool cancelled;
+} PxOdbc;
+
+/* odbc_connection.c */
+PxTarget *px_odbc_open(const char *argument, GError **error);
+void px_odbc_close(PxTarget *target);
+
+/* Whether the call succeeded. If not, reports the handle's diagnostics and notices a lost server.
+ */
+bool px_odbc_check(PxOdbc *odbc, SQLRETURN status, SQLSMALLINT type, SQLHANDLE handle,
+                   GError **error);
+
+bool px_odbc_begin(PxOdbc *odbc, GError **error);
+bool px_odbc_end(PxOdbc *odbc, bool commit, GError **error);
+
+/* A statement handle that a cancellation reaches until it is freed, or NULL. */
+SQLHSTMT px_odbc_new_statement(PxOdbc *odbc, GError **error);
+void px_odbc_activate(PxOdbc *odbc, SQLHSTMT statement);
+void px_odbc_free_statement(PxOdbc *odbc, SQLHSTMT statement);
+void px_odbc_cancel(PxTarget *target);
+
+/* odbc_load.c */
+bool px_odbc_load(PxTarget *target, const PxTransfer *transfer, GError **error);
