@@ -18,6 +18,8 @@ typedef struct PxBindHost {
     const PxSchema *schema;
     PxEnvironment *environment;
     const char *sql; /* for column headings */
+    bool ignores_parallel_hints;
+    uint64_t row_order_seed; /* shuffles the tables that a query reads; 0 leaves them as they are */
 
     /* The value of :name and its declared type, or NULL. */
     const PxValue *(*find_bind)(const struct PxBindHost *host, const char *name, PxType *type);

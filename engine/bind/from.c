@@ -2,6 +2,7 @@
  * from.c - one item of a FROM clause: a table, view, WITH query, inline view or table function.
  */
 #include "bind/private.h"
+#include "data/shuffle.h"
 #include "sql/parser.h"
 
 PxRelation *
@@ -50,8 +51,15 @@ static PxRelation *
 bind_stored_table(PxBinder *binder, PxTable *table, const PxAstFrom *ast)
 {
     const PxDefinition *definition = table->definition;
-    PxRelation *relation = px_bind_table(binder, px_object_ref(table), PX_SOURCE_STORED,
-                                         ast->alias != NULL ? ast->alias : ast->name);
+    uint64_t seed = binder->host->row_order_seed;
+    PxTable *read = seed != 0 ? px_table_shuffle(table, seed) : px_object_ref(table);
+
+    if (read == NULL) {
+        px_fail_memory(binder->error);
+        return NULL;
+    }
+    PxRelation *relation =
+        px_bind_table(binder, read, PX_SOURCE_STORED, ast->alias != NULL ? ast->alias : ast->name);
 
     if (ast->partition == NULL)
         return relation;

@@ -166,6 +166,10 @@ px_read_hints(PxBinder *binder, const PxList *hints, const char *prefix)
             hint = earlier->ast == ast ? earlier : hint;
         if (hint == NULL) {
             hint = px_hint_new(binder->arena, ast, block->name);
+            if (hint->kind == PX_HINT_PARALLEL && binder->host->ignores_parallel_hints) {
+                px_hint_refuse(hint, "OPTIMIZER_IGNORE_PARALLEL_HINTS is set");
+                hint->kind = PX_HINT_UNKNOWN;
+            }
             px_list_add(binder->arena, &binder->statement->hints, hint);
         }
         px_list_add(binder->arena, &block->hints, hint);

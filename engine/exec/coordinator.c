@@ -3,6 +3,7 @@
  * plan itself, and each queue just passes batches on.
  */
 #include "exec/exchange.h"
+#include "exec/routine.h"
 
 typedef struct {
     PxOperator base;
@@ -34,6 +35,7 @@ serve(void *data, int index, PxServerStatus *status)
     PxStint stint = px_worker_begin(worker);
     px_worker_pause(worker);
     px_run_fragments(worker, px_child(coordinator->base.node, 0));
+    px_worker_end_routines(worker);
     px_worker_end(worker, stint);
 }
 

@@ -1,7 +1,7 @@
 #include <unistd.h>
 
 #include "data/hash.h"
-#include "exec/operator.h"
+#include "exec/routine.h"
 
 static void
 enlist(PxWorker *worker, const PxTreeRun *tree, int index)
@@ -40,6 +40,14 @@ px_worker_new(PxExecution *execution, const PxTreeRun *tree, int index)
     px_list_add(&execution->arena, &execution->workers, worker);
     pthread_mutex_unlock(&execution->lock);
     return worker;
+}
+
+size_t
+px_worker_busy_servers(const PxWorker *worker, size_t dop)
+{
+    uint64_t seed = worker->execution->settings.granule_seed;
+
+    return seed % 2 == 1 && dop > 1 ? 1 + px_hash_mix(seed) % (dop - 1) : dop;
 }
 
 PxStint
@@ -210,6 +218,7 @@ px_execution_finish(PxExecution *execution)
 {
     if (execution->root == NULL)
         return;
+    px_worker_end_routines(execution->coordinator);
     PX_EACH (PxTreeRun, tree, &execution->trees) {
         if (tree->crew != NULL)
             px_crew_stop(tree->crew);

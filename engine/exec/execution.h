@@ -9,9 +9,17 @@
 
 #include "data/change.h"
 #include "plan/planner.h"
+#include "plsql/runtime.h"
 #include "px/pool.h"
 
 typedef struct PxExecution PxExecution;
+
+/* Where PL/SQL keeps its state. A server makes a runtime of its own, on its own thread. */
+typedef struct PxRuntimeSource {
+    PxRuntime *(*for_coordinator)(struct PxRuntimeSource *source);
+    PxRuntime *(*for_server)(struct PxRuntimeSource *source, const PxStop *stop);
+    void (*end_server)(struct PxRuntimeSource *source, PxRuntime *runtime);
+} PxRuntimeSource;
 
 /* What the session lends to a run. It must all outlast the run. */
 typedef struct {
@@ -24,6 +32,8 @@ typedef struct {
     int min_percent;
     bool may_queue;
     int64_t queue_patience;
+    PxRuntimeSource *runtimes;
+    uint64_t granule_seed; /* decides which server gets which rows; 0 leaves that to the race */
 } PxRunSettings;
 
 PxExecution *px_execution_new(const PxStatement *statement, const PxRunSettings *settings);

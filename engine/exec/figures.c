@@ -60,6 +60,12 @@ had_servers(const PxExecution *execution, const PxNode *node)
     return false;
 }
 
+static bool
+reads_cursor(const PxNode *node)
+{
+    return node->kind == PX_NODE_TABLE_FUNCTION && node->children.count > 0;
+}
+
 static void
 add_worker_share(const Reading *reading, const PxNode *node, const PxWorker *worker,
                  PxPlanLine *line)
@@ -71,16 +77,21 @@ add_worker_share(const Reading *reading, const PxNode *node, const PxWorker *wor
     line->rows += px_counter_read(&counters->rows);
     line->own_time += time_of(reading, counters);
     line->active |= atomic_load_explicit(&worker->current, memory_order_relaxed) == counters;
-    if (px_counter_read(&counters->rows_in) > 0)
+    if (px_counter_read(&counters->rows_in) > 0 && !reads_cursor(node))
         line->outer_done = px_figure_add(line->outer_done, px_counter_read(&counters->rows_in));
-    if (worker->server >= 0 && node->fragment != NULL &&
-        worker->tree == node->fragment->exchange.coordinator->tree.number &&
-        worker->set == node->fragment->exchange.set) {
+    if ((worker->server >= 0 && node->fragment != NULL &&
+         worker->tree == node->fragment->exchange.coordinator->tree.number &&
+         worker->set == node->fragment->exchange.set) ||
+        (reads_cursor(node) && starts > 0)) {
         PxLineServer *server = px_line_add_server(line);
 
         server->name = name_of(worker);
         server->rows = px_counter_read(&counters->rows);
         server->time = time_of(reading, counters);
+        if (reads_cursor(node)) {
+            server->rows_in = px_counter_read(&counters->rows_in);
+            server->fetch_calls = px_counter_read(&counters->fetch_calls);
+        }
     }
     if (starts > 0 &&
         (node->kind == PX_NODE_SEND || node->kind == PX_NODE_RECEIVE ||
@@ -106,6 +117,13 @@ fill_line(const Reading *reading, const PxNode *node, PxPlanLine *line)
         line->outer_total = MAX(
             (int64_t)(node->children.count > 0 ? px_child(node, 0) : node)->rows, line->outer_done);
     line->emptied_by_null = state->emptied_by_null;
+    if (state->split_groups > 0) {
+        const PxRoutine *routine = node->call.routine;
+
+        line->split_groups = state->split_groups;
+        line->split_key =
+            g_strdup(((PxTableColumn *)routine->columns.items[routine->break_column])->name);
+    }
     line->series = px_series_copy(state->series);
 }
 

@@ -2,6 +2,7 @@
  * iterator.c - PX BLOCK ITERATOR and PX PARTITION ... ALL: takes the next granule that no other
  * server has, and runs its child again over it.
  */
+#include "data/hash.h"
 #include "exec/scan.h"
 
 /* Enough granules for the servers to finish together, where the table allows. */
@@ -14,6 +15,7 @@ typedef struct {
     const PxTable *table;
     size_t granule_rows;
     int64_t own_next;
+    uint64_t dealt;
     PxGranule granule;
     bool has_granule;
 } Iterator;
@@ -38,9 +40,25 @@ measure_source(Iterator *iterator)
 
     size_t rows = iterator->table != NULL ? iterator->table->row_count : (size_t)child->limit;
     iterator->granule_rows = PX_SEGMENT_ROWS;
-    while (iterator->granule_rows > PX_BATCH_ROWS &&
+    size_t smallest = self->worker->execution->settings.granule_seed != 0 ? 1 : PX_BATCH_ROWS;
+    while (iterator->granule_rows > smallest &&
            rows / iterator->granule_rows < GRANULES_PER_SERVER * self->worker->dop)
         iterator->granule_rows /= 2;
+}
+
+/* Under a seed each server goes through all the numbers, and keeps those that fall to it. */
+static int64_t
+take_number(Iterator *iterator)
+{
+    const PxWorker *worker = iterator->base.worker;
+    uint64_t seed = worker->execution->settings.granule_seed;
+    size_t busy = px_worker_busy_servers(worker, worker->dop);
+
+    if (seed == 0)
+        return (*iterator->taken)++;
+    while (px_hash_route(px_hash_mix(px_hash_mix(seed) + iterator->dealt), busy) != worker->index)
+        iterator->dealt++;
+    return (int64_t)iterator->dealt++;
 }
 
 static bool
@@ -51,7 +69,7 @@ take_rows(Iterator *iterator, PxGranule *granule)
 
     granule->count = iterator->granule_rows;
     for (;;) {
-        granule->number = (*iterator->taken)++;
+        granule->number = take_number(iterator);
         granule->segment = (size_t)granule->number / per_segment;
         granule->first = (size_t)granule->number * granule->count;
         if (iterator->table == NULL)
@@ -70,10 +88,15 @@ take_granule(Iterator *iterator)
 {
     PxGranules kind = iterator->base.node->granules;
 
+    const PxWorker *worker = iterator->base.worker;
+
+    if (kind != PX_GRANULE_OWN_PARTITION &&
+        worker->index >= px_worker_busy_servers(worker, worker->dop))
+        return false;
     if (kind == PX_GRANULE_ROWS)
         return take_rows(iterator, &iterator->granule);
     iterator->granule.number =
-        kind == PX_GRANULE_PARTITION ? (*iterator->taken)++ : iterator->own_next;
+        kind == PX_GRANULE_PARTITION ? take_number(iterator) : iterator->own_next;
     iterator->own_next += (int64_t)iterator->base.worker->dop;
     return (size_t)iterator->granule.number < iterator->table->definition->partitions.count;
 }

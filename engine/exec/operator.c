@@ -21,6 +21,7 @@ ops_for(const PxNode *node)
         [PX_NODE_HIERARCHY] = &px_hierarchy_ops,
         [PX_NODE_WRITE] = &px_write_ops,
         [PX_NODE_TEMP_TABLES] = &px_temp_tables_ops,
+        [PX_NODE_TABLE_FUNCTION] = &px_table_function_ops,
         [PX_NODE_INDEX_SCAN] = &px_index_scan_ops,
         [PX_NODE_FETCH] = &px_fetch_ops,
         [PX_NODE_COORDINATOR] = &px_coordinator_ops,
@@ -39,6 +40,8 @@ ops_for(const PxNode *node)
         [PX_METHOD_LOOP] = &px_loop_join_ops,
     };
 
+    if (node->only_clusters)
+        return &px_cluster_ops;
     return node->kind == PX_NODE_JOIN ? by_method[node->join.method] : by_kind[node->kind];
 }
 

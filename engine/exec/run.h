@@ -30,8 +30,9 @@ typedef struct {
     PxCounter starts;
     PxCounter rows;
     PxCounter ticks;
-    PxCounter bytes;   /* through a table queue */
-    PxCounter rows_in; /* a FILTER or a nested loop: outer rows finished */
+    PxCounter bytes;       /* through a table queue */
+    PxCounter rows_in;     /* a FILTER or a nested loop: outer rows finished */
+    PxCounter fetch_calls; /* a table function, whose `rows_in` are those that it fetched */
 } PxCounters;
 
 /* One plan line's figures that belong to no one process. */
@@ -40,7 +41,8 @@ typedef struct {
     _Atomic int64_t temp;
     _Atomic int64_t passes;
     atomic_bool emptied_by_null;
-    PxSeries *series; /* under the execution's lock */
+    int64_t split_groups; /* under the execution's lock */
+    PxSeries *series;     /* under the execution's lock */
 } PxLineState;
 
 /* The coordinator or one PX server, for the length of one execution. */
@@ -58,6 +60,9 @@ typedef struct {
     PxOperator **operators; /* by node number */
     PxValue *parameters;    /* by variable id */
     int64_t granule;        /* the last that it took */
+
+    PxRuntime *runtime; /* once it has called PL/SQL */
+    struct PxOpenInvocation *invocations;
 
     PxCounters *counters; /* by line, and one more for time spent waiting */
     _Atomic(PxCounters *) current;
@@ -105,6 +110,9 @@ struct PxExecution {
 /* Makes a worker with no operators yet: a member of a tree's crew, or the coordinator. Any thread.
  */
 PxWorker *px_worker_new(PxExecution *execution, const PxTreeRun *tree, int index);
+
+/* How many of its set are given rows. An odd granule seed leaves some with none. */
+size_t px_worker_busy_servers(const PxWorker *worker, size_t dop);
 
 /* Charges the time since the last switch to the current line, and makes `counters` current. */
 static inline PxCounters *

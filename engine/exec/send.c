@@ -140,7 +140,7 @@ static void
 route_by_hash(Send *send, size_t count)
 {
     const PxExchange *exchange = &send->base.node->exchange;
-    size_t consumers = send->state->consumers;
+    size_t consumers = px_worker_busy_servers(send->base.worker, send->state->consumers);
 
     px_hash_rows(send->key_vectors, send->keys.width, count, send->hashes);
     for (size_t row = 0; row < count; row++)
@@ -152,6 +152,23 @@ route_by_hash(Send *send, size_t count)
                     (uint32_t)(exchange->method == PX_SEND_HYBRID_BUILD ? TO_ALL(send)
                                                                         : send->turn++ % consumers);
         }
+    }
+}
+
+/* A fraction is rounded, and a NULL or a negative number counts as 0. */
+static void
+route_by_value(Send *send, size_t count)
+{
+    PxNumber consumers = px_number_from_scaled((int64_t)send->state->consumers, 0);
+
+    for (size_t row = 0; row < count; row++) {
+        PxNumber value =
+            px_number_round(px_vector_number(send->key_vectors, row), 0, PX_ROUND_HALF_AWAY);
+
+        send->targets[row] =
+            px_vector_is_null(send->key_vectors, row) || value.coefficient < 0
+                ? 0
+                : (uint32_t)px_number_to_integer(px_number_modulo(value, consumers));
     }
 }
 
@@ -169,6 +186,8 @@ route_by_key(Send *send, const PxBatch *batch)
         px_router_route(send->router, send->key_vectors, batch->count, send->targets);
         for (size_t row = 0; row < batch->count; row++)
             send->targets[row] %= (uint32_t)consumers;
+    } else if (method == PX_SEND_VALUE) {
+        route_by_value(send, batch->count);
     } else {
         route_by_hash(send, batch->count);
     }

@@ -3,7 +3,7 @@
  * statement. A correlated one runs for each outer row whose values it has not yet seen.
  */
 #include "data/key_table.h"
-#include "exec/operator.h"
+#include "exec/routine.h"
 
 #define MOST_REMEMBERED ((size_t)1 << 18)
 
@@ -141,6 +141,9 @@ run_correlated(PxSubqueryRunner *base, const PxVector *const *arguments, size_t 
 PxSubqueryRunner *
 px_open_subquery(PxContext *context, PxArena *arena, const PxExpression *expression)
 {
+    if (expression->kind == PX_EXPRESSION_ROUTINE)
+        return px_open_routine((PxWorker *)context, arena, expression);
+
     Runner *runner = PX_NEW(arena, Runner);
     size_t width = expression->operands.count;
 

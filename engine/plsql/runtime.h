@@ -25,7 +25,9 @@ void px_runtime_free(PxRuntime *runtime);
 /* One call of a routine in a statement. It may run many times. */
 typedef struct PxInvocation PxInvocation;
 
-PxInvocation *px_invocation_new(PxRuntime *runtime, const PxRoutine *routine);
+/* It runs in the statement's environment, and gives up once the statement is stopped. */
+PxInvocation *px_invocation_new(PxRuntime *runtime, const PxRoutine *routine,
+                                PxEnvironment *environment, const PxStop *stop);
 void px_invocation_free(PxInvocation *invocation);
 
 /* A scalar function's value for each row, valid until the next call; or NULL. */

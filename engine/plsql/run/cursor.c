@@ -110,7 +110,7 @@ may_write(const PxMachine *machine)
         if (frame->state->code->is_autonomous)
             return true;
     }
-    return !machine->serves_sql;
+    return machine->stop == NULL;
 }
 
 static PxSqlCursor *

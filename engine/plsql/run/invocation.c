@@ -43,7 +43,8 @@ close_arguments(PxSqlCursor *source)
 }
 
 PxInvocation *
-px_invocation_new(PxRuntime *runtime, const PxRoutine *routine)
+px_invocation_new(PxRuntime *runtime, const PxRoutine *routine, PxEnvironment *environment,
+                  const PxStop *stop)
 {
     PxInvocation *invocation = g_new0(PxInvocation, 1);
     const PxEntry *entry = (const PxEntry *)routine;
@@ -58,7 +59,8 @@ px_invocation_new(PxRuntime *runtime, const PxRoutine *routine)
                                                  .close = close_arguments };
     invocation->arguments.width = entry->arguments.count;
     invocation->arguments.columns = PX_NEW_ARRAY(arena, PxVector, entry->arguments.count);
-    invocation->machine = (PxMachine){ .serves_sql = true, .row_width = width };
+    invocation->machine =
+        (PxMachine){ .environment = environment, .stop = stop, .row_width = width };
     invocation->columns = px_columns_new(arena, width);
     invocation->batch = (PxBatch){ 0, width, PX_NEW_ARRAY(arena, PxVector, width) };
     return invocation;

@@ -16,9 +16,12 @@ px_machine_poll(PxMachine *machine)
     PxRuntime *runtime = machine->runtime;
 
     machine->fuel = FUEL;
-    machine->is_fatal = runtime->account->exhausted
-                            ? !px_fail_memory(&machine->error)
-                            : !runtime->host->may_continue(runtime->host, &machine->error);
+    if (runtime->account->exhausted)
+        px_fail_memory(&machine->error);
+    else if (runtime->host->may_continue(runtime->host, &machine->error) && machine->stop != NULL &&
+             px_stopped(machine->stop))
+        px_fail(&machine->error, PX_ORA_CANCELLED, "user requested cancel of current operation");
+    machine->is_fatal = machine->error != NULL;
     return !machine->is_fatal;
 }
 
@@ -494,12 +497,15 @@ px_machine_run(PxMachine *machine, GError **error)
         return px_fail(error, 36, "maximum number of recursive SQL levels (%d) exceeded",
                        PX_SQL_DEPTH_LIMIT);
     }
+    PxEnvironment *outside = runtime->environment;
+    runtime->environment = machine->environment != NULL ? machine->environment : outside;
     runtime->depth++;
     bool succeeded = machine->error == NULL && interpret(machine);
     while (!succeeded && px_machine_catch(machine))
         succeeded = interpret(machine);
     if (!succeeded)
         px_machine_report(machine, error);
+    runtime->environment = outside;
     if (--runtime->depth == 0 && !succeeded)
         runtime->account->exhausted = false;
     return succeeded;

@@ -55,8 +55,11 @@ typedef struct {
     PxFrame *root;
     PxFrame *frame; /* the running one, or NULL once the root has ended */
     size_t depth;
-    unsigned fuel;   /* loops and calls left before the host is asked whether to go on */
-    bool serves_sql; /* a statement called it, so it may not change tables */
+    unsigned fuel; /* loops and calls left before the host is asked whether to go on */
+
+    /* Those of the statement that called it, or NULL when it runs a block. */
+    PxEnvironment *environment;
+    const PxStop *stop;
 
     /* The exception on its way to a handler: an error, or else a user-defined one. */
     GError *error;

@@ -57,7 +57,7 @@ prepare_call(PxRuntime *runtime, PxCodeState *state, const PxPlOperands *site, P
                       .argument_count = site->count,
                       .argument_types = types,
                       .result_type = site->result,
-                      .environment = runtime->environment,
+
                       .arena = &state->arena };
     if (site->count > runtime->argument_room) {
         runtime->argument_room = site->count;

@@ -85,6 +85,7 @@ px_pl_call_function(PxMachine *machine, PxCell *cells, const PxInstruction *inst
     PxCall *call = &machine->frame->state->calls[instruction->b];
     PxValue result;
 
+    call->environment = runtime->environment;
     if (instruction->flags != 0) {
         runtime->clocked = *runtime->environment;
         runtime->clocked.now = runtime->host->now(runtime->host);
