@@ -57,6 +57,9 @@ bool px_cli_parse(PxCli *cli, const GOptionEntry *entries);
 /* The same, with several lists of options, ending with NULL. */
 bool px_cli_parse_lists(PxCli *cli, const GOptionEntry *const *lists);
 
+/* What `pxbench --help` prints. */
+PxExit px_cli_print_help(void);
+
 /* Each writes "pxbench: ..." on standard error, with control characters made visible. */
 PxExit px_cli_usage_error(const PxCli *cli, const char *format, ...) G_GNUC_PRINTF(2, 3);
 PxExit px_cli_fail(const GError *error);

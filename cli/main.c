@@ -25,8 +25,8 @@ find_command(const char *name)
     return NULL;
 }
 
-static PxExit
-print_help(void)
+PxExit
+px_cli_print_help(void)
 {
     puts("pxbench reproduces, diagnoses and benchmarks parallel SQL.\n\n"
          "Usage:\n  pxbench COMMAND [OPTION...]\n\nCommands:");
@@ -74,7 +74,7 @@ run_help(PxCli *cli)
     if (!px_cli_parse(cli, NULL))
         return PX_EXIT_USAGE;
     if (cli->operand_count == 0)
-        return print_help();
+        return px_cli_print_help();
     return run_command((char *[]){ cli->operands[0], "--help", NULL });
 }
 
@@ -93,10 +93,10 @@ dispatch(char **arguments)
     if (first == NULL) {
         if (isatty(STDIN_FILENO) && isatty(STDOUT_FILENO) && find_command("tui") != NULL)
             return run_command((char *[]){ "tui", NULL });
-        return print_help();
+        return px_cli_print_help();
     }
     if (g_str_equal(first, "--help") || g_str_equal(first, "-h"))
-        return print_help();
+        return px_cli_print_help();
     if (g_str_equal(first, "--version") || g_str_equal(first, "-V")) {
         puts("pxbench " PX_VERSION);
         return PX_EXIT_OK;
@@ -111,7 +111,7 @@ main(int count, char **arguments)
     setlocale(LC_CTYPE, "");
     signal(SIGPIPE, SIG_IGN);
 
-    PxExit status = count > 0 ? dispatch(arguments + 1) : print_help();
+    PxExit status = count > 0 ? dispatch(arguments + 1) : px_cli_print_help();
     int failure = px_cli_output_error();
 
     /* A reader that has seen enough, such as head, is no failure. */
