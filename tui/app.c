@@ -206,7 +206,7 @@ handle(Tui *tui, const TuiEvent *event)
 static int
 frame_interval(Tui *tui)
 {
-    const TuiProbe *probe = tui->stack[0] == TUI_SQL ? tui->console->probe : tui_probe(tui);
+    const TuiProbe *probe = tui_probe(tui);
     bool active = probe->attached && tui_snapshot_is_active(probe->latest);
     bool working = active && px_snapshot_count_servers(probe->latest, PX_SERVER_BUSY) > 0;
 

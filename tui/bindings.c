@@ -111,7 +111,7 @@ const TuiBinding tui_bindings[] = {
       tui_can_rerun, WITH(tui_rerun, TUI_TASK_MEASURE) },
     { WATCHING, { 'R' }, "repeat", "Repeat it until stopped",
       tui_can_rerun, WITH(tui_rerun, TUI_TASK_REPEAT) },
-    { WATCHING, { 'n' }, "step", "Step through it", tui_can_rerun, WITH(tui_rerun, TUI_TASK_STEP) },
+    { WATCHING, { 'N' }, "step", "Step through it", tui_can_rerun, WITH(tui_rerun, TUI_TASK_STEP) },
     { LIVE, { 'i' }, "other instance", "Switch between the workload's instance and the SQL view's",
       tui_live_has_other, DO(tui_live_switch) },
 

@@ -11,7 +11,9 @@
 TuiProbe *
 tui_probe(const Tui *tui)
 {
-    return tui->watching_console || tui->task == NULL ? tui->console->probe : tui->task->probe;
+    bool console = tui->watching_console || tui->task == NULL || tui->stack[0] == TUI_SQL;
+
+    return console ? tui->console->probe : tui->task->probe;
 }
 
 const PxSnapshot *

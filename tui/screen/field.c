@@ -159,7 +159,7 @@ flow(const TuiField *field, TuiArea area, int top, int left)
         TuiPen pen = tui_pen(area, layout.rows - top);
 
         pen.column += column - left;
-        tui_put(&pen, TUI_PLAIN, character);
+        tui_put(&pen, TUI_PLAIN, first != '\0' ? character : NULL);
         layout.rows += first == '\n' || first == '\0';
         column = first == '\n' ? 0 : column + width;
         if (first == '\0')

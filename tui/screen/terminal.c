@@ -122,6 +122,29 @@ catch_signals(void)
         catch_signal(fatal_signals[i], restore_and_crash);
 }
 
+/* Terminals often send another Home and End than TERM says. Ctrl-End is End, as in SQL tools. */
+static void
+define_keys(void)
+{
+    static const struct {
+        const char *sequence;
+        int code;
+    } keys[] = {
+        { "\033[200~", CODE_PASTE_BEGIN },
+        { "\033[201~", CODE_PASTE_END },
+        { "\033[1~", KEY_HOME },
+        { "\033[4~", KEY_END },
+        { "\033[H", KEY_HOME },
+        { "\033[F", KEY_END },
+        { "\033[1;5F", KEY_END },
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
+        define_key(keys[i].sequence, 0);
+        define_key(keys[i].sequence, keys[i].code);
+    }
+}
+
 bool
 tui_terminal_open(GError **error)
 {
@@ -141,10 +164,9 @@ tui_terminal_open(GError **error)
     keypad(stdscr, TRUE);
     nodelay(stdscr, TRUE);
     set_escdelay(ESCAPE_DELAY_MS);
-    mousemask(BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED, NULL);
+    mousemask(BUTTON1_PRESSED | BUTTON1_RELEASED | BUTTON4_PRESSED | BUTTON5_PRESSED, NULL);
     mouseinterval(0);
-    define_key("\033[200~", CODE_PASTE_BEGIN);
-    define_key("\033[201~", CODE_PASTE_END);
+    define_keys();
     send_sequence(PASTE_MARKS_ON);
     tui_canvas_init();
     catch_signals();
@@ -210,7 +232,8 @@ mouse_event(void)
 
     if (getmouse(&mouse) != OK)
         return (TuiEvent){ .kind = TUI_EVENT_NONE };
-    if (mouse.bstate & BUTTON1_PRESSED)
+    /* Acting on the press could quit, and leave the release to be typed into the shell. */
+    if (mouse.bstate & BUTTON1_RELEASED)
         return (TuiEvent){ TUI_EVENT_CLICK, 0, mouse.y, mouse.x };
     if (mouse.bstate & (BUTTON4_PRESSED | BUTTON5_PRESSED))
         return (TuiEvent){ TUI_EVENT_WHEEL,
@@ -233,6 +256,23 @@ special_event(int code)
     return (TuiEvent){ .kind = TUI_EVENT_NONE };
 }
 
+/* After an Escape. The digits of a key that ncurses does not know must not act as keys. */
+static bool
+skip_unknown_sequence(void)
+{
+    int next = getch();
+
+    if (next != '[') {
+        if (next != ERR)
+            ungetch(next);
+        return false;
+    }
+    do
+        next = getch();
+    while (next >= ' ' && next < '@');
+    return true;
+}
+
 static bool
 read_input(TuiEvent *event)
 {
@@ -243,6 +283,8 @@ read_input(TuiEvent *event)
         return false;
     if (kind == KEY_CODE_YES)
         *event = special_event((int)input);
+    else if (input == TUI_KEY_ESCAPE && skip_unknown_sequence())
+        *event = (TuiEvent){ .kind = TUI_EVENT_NONE };
     else if (terminal.pasting)
         *event = (TuiEvent){ .kind = TUI_EVENT_PASTE, .key = (int)input };
     else if (input == '\b' || input == 0x7f)

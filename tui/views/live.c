@@ -251,18 +251,15 @@ draw_steps(TuiArea area, TuiTask *task)
 }
 
 static void
-draw_results(Tui *tui, TuiArea *area, int most_rows)
+draw_results(Tui *tui, TuiArea area)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    PxStyle style = tui_text_style(area->width - 2);
+    PxStyle style = tui_text_style(area.width - 3);
 
     px_write_results(text, tui_results(tui), &style);
-
-    TuiArea part = tui_take_bottom(area, MIN(tui_count_lines(text->str) + 1, most_rows));
-
-    tui_heading(&part, "Results");
-    tui_take_left(&part, 1);
-    tui_place_page(tui, &((Live *)tui->states[TUI_LIVE])->results, part, text->str);
+    tui_heading(&area, "Results");
+    tui_take_left(&area, 1);
+    tui_place_page(tui, &((Live *)tui->states[TUI_LIVE])->results, area, text->str);
 }
 
 static void
@@ -314,19 +311,20 @@ draw(Tui *tui, TuiArea area)
 
     if (snapshot == NULL) {
         if (finished)
-            draw_results(tui, &area, area.height);
+            draw_results(tui, area);
         else
             tui_draw_notice(area, scripted ? "Starting..." : "There was nothing to watch.");
         return;
     }
     if (finished && tall)
-        draw_results(tui, &area, area.height * 2 / 5);
+        draw_results(tui, tui_take_bottom(&area, area.height * 2 / 5));
     if (wide) {
         TuiArea side = tui_take_right(&area, MIN(area.width / 3, WIDEST_SIDE));
 
         tui_divider(&side);
-        tui_draw_trends(tui_take_top(&side, scripted ? side.height / 2 : MIN(side.height, 30)),
-                        probe, true);
+        tui_draw_trends(
+            tui_take_top(&side, scripted ? MIN(side.height / 2, 21) : MIN(side.height, 33)), probe,
+            true);
         if (scripted)
             draw_steps(side, tui->task);
     }
@@ -335,10 +333,10 @@ draw(Tui *tui, TuiArea area)
     if (!wide) {
         tui_draw_trends(tui_take_top(&area, tall ? 4 : area.height >= 10 ? 2 : 0), probe, false);
         if (scripted)
-            draw_steps(tui_take_bottom(&area, area.height / 4), tui->task);
+            draw_steps(tui_take_bottom(&area, area.height * 3 / 10), tui->task);
     }
     if (finished && !tall)
-        draw_results(tui, &area, area.height * 2 / 5);
+        draw_results(tui, tui_take_bottom(&area, area.height * 2 / 5));
     else if (tall && !finished)
         draw_plan_pane(tui, &area, area.height / 2);
     draw_session_pane(tui, area, snapshot);

@@ -8,7 +8,7 @@
 #include <inttypes.h>
 
 enum {
-    FEWEST_DETAIL_ROWS = 5,
+    FEWEST_DETAIL_ROWS = 3,
 };
 
 typedef struct {
@@ -179,6 +179,15 @@ has_finding(const PxDiagnosis *diagnosis, const PxPlanLine *line)
 }
 
 static void
+put_id(TuiPen pen, const PxPlanLine *line, bool flagged)
+{
+    g_autofree char *id = g_strdup_printf("%s%" PRId64, flagged ? "!" : "", line->id);
+
+    tui_put_cell(&pen, flagged ? TUI_BAD : TUI_FAINT, id, pen.end - pen.column - 1, true);
+    tui_put(&pen, TUI_GOOD, line->active ? tui_glyph(TUI_GLYPH_ACTIVE) : NULL);
+}
+
+static void
 put_figure(TuiTable *table, TuiInk ink, int64_t figure, PxFigureText (*format)(int64_t))
 {
     tui_table_cell(table, ink, figure > 0 ? format(figure).text : NULL);
@@ -216,8 +225,7 @@ tui_draw_plan(Tui *tui, TuiArea area, const PxProfile *profile, TuiList *list)
     PxPlanLine most = measure_lines(profile, &width);
     bool roomy = area.width >= 100;
     TuiColumn columns[] = {
-        { "Id", profile->lines->len > 100 ? 4 : 3, 0, 0, true },
-        { "", 1, 0, 0, false },
+        { "Id ", profile->lines->len > 100 ? 5 : 4, 0, 0, true },
         { "Operation", MIN(width, roomy ? area.width / 3 : 26), 0, width, false },
         { "Set", most.server_set > 0 ? 3 : 0, 2, 0, true },
         { "In-out", most.in_out != NULL && roomy ? 6 : 0, 7, 0, false },
@@ -243,12 +251,9 @@ tui_draw_plan(Tui *tui, TuiArea area, const PxProfile *profile, TuiList *list)
     list = list != NULL ? list : &unselected;
     for (int i = list->top; i < end; i++) {
         const PxPlanLine *line = profile->lines->pdata[i];
-        g_autofree char *id =
-            g_strdup_printf("%s%" PRId64, has_finding(diagnosis, line) ? "!" : "", line->id);
 
         tui_table_row(&table, list, i);
-        tui_table_cell(&table, *id == '!' ? TUI_BAD : TUI_FAINT, id);
-        tui_table_cell(&table, TUI_GOOD, line->active ? tui_glyph(TUI_GLYPH_ACTIVE) : NULL);
+        put_id(tui_table_pen(&table), line, has_finding(diagnosis, line));
         put_operation(tui_table_pen(&table), profile->lines, (guint)i, shift);
         put_figures(&table, line, most.own_time);
     }

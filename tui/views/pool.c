@@ -5,6 +5,8 @@
 
 #include <inttypes.h>
 
+#define HEADROOM 1.25 /* over the peak of a trend, so that a steady figure is no solid block */
+
 /* In the order that they are drawn. */
 static const PxServerState states[] = { PX_SERVER_BUSY, PX_SERVER_WAITING, PX_SERVER_HELD_IDLE,
                                         PX_SERVER_FREE };
@@ -138,7 +140,7 @@ put_server(TuiPen *pen, const PxSnapshot *snapshot, int index, int width)
     tui_put(pen, tui_server_ink(state), tui_server_glyph(state));
     if (width >= NAMED_CELL)
         tui_print(pen, state == PX_SERVER_FREE ? TUI_FAINT : TUI_PLAIN, " %s ",
-                  started ? server->name : "");
+                  started ? server->name : "free");
     if (width >= OWNED_CELL && started)
         tui_put_cell(pen, TUI_FAINT, owner_of(snapshot, server), width - NAMED_CELL - 1, false);
 }
@@ -184,13 +186,14 @@ draw_trend(TuiArea area, const TuiProbe *probe, TuiTrend trend)
     for (int i = 1; i <= shown; i++)
         peak = MAX(peak, end[-i]);
     if (trend == TUI_TREND_SERVERS)
-        tui_print(&pen, TUI_PLAIN, "%.0f, peak %.0f ", end[-1], peak);
+        tui_print(&pen, TUI_PLAIN, "%" PRId64 ", peak %.0f ", tui_servers_in_use(probe->latest),
+                  MAX(peak, (double)tui_servers_in_use(probe->latest)));
     else if (trend == TUI_TREND_CPU)
         tui_print(&pen, TUI_PLAIN, "%.1f of %.0f cores ", MIN(end[-1], cores), cores);
     else
         tui_print(&pen, TUI_PLAIN, "%s ", px_figure_bytes((int64_t)end[-1]).text);
     for (int i = 1; i <= shown; i++) {
-        double share = end[-i] / (trend == TUI_TREND_CPU ? cores : MAX(peak, 1));
+        double share = end[-i] / (trend == TUI_TREND_CPU ? cores : MAX(peak, 1) * HEADROOM);
 
         tui_chart_column(area, area.width - 1 - i, share < 0.01 ? 0 : share, inks[trend]);
     }

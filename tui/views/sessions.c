@@ -66,7 +66,7 @@ put_session(TuiTable *table, const PxSessionInfo *session)
     tui_table_cell(table, ended ? TUI_BAD : TUI_FAINT, status);
     put_blanks(table, 4);
     put_time(table, TUI_FAINT, session->idle_time);
-    tui_table_cell(table, TUI_FAINT, session->event);
+    tui_table_cell(table, TUI_FAINT, g_str_equal(status, "active") ? session->event : NULL);
 }
 
 static void
@@ -130,7 +130,7 @@ tui_draw_sessions(Tui *tui, TuiArea area, const PxSnapshot *snapshot, const GArr
         { "Rows", 6, 3, 0, true },
         { "Elapsed", 8, 4, 0, true },
         { "Idle", 7, 0, 0, true },
-        { "Why this DOP", 13, 1, 60, false },
+        { "Reason", 13, 1, 60, false },
     };
     TuiTable table = tui_table_begin(&area, columns, G_N_ELEMENTS(columns));
     int end = tui_place_list(tui, list, area, (int)rows->len);

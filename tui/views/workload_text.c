@@ -30,6 +30,22 @@ write_label(GString *output, const PxStyle *style, const char *label)
     g_string_append_c(output, '\n');
 }
 
+/* A line that is too long wraps at its own indentation. */
+static void
+write_code(GString *output, const PxStyle *style, const char *code)
+{
+    g_auto(GStrv) lines = g_strsplit(code, "\n", -1);
+
+    for (char **line = lines; *line != NULL; line++) {
+        if (strlen(*line) > style->width) {
+            px_append_wrapped(output, style, MIN(strspn(*line, " "), style->width / 4), *line);
+        } else {
+            px_append_safe_lines(output, *line);
+            g_string_append_c(output, '\n');
+        }
+    }
+}
+
 static void
 write_steps(GString *output, const PxStyle *style, const char *label, const GPtrArray *steps)
 {
@@ -41,9 +57,10 @@ write_steps(GString *output, const PxStyle *style, const char *label, const GPtr
         const PxScriptStep *step = steps->pdata[i];
         bool sql = step->verb == PX_VERB_SQL || step->verb == PX_VERB_OPEN;
         g_autofree char *text = g_strndup(step->text, MIN(strlen(step->text), MOST_SECTION_BYTES));
+        const char *ending = !sql ? "" : g_str_has_suffix(text, ";") ? "\n/" : ";";
+        g_autofree char *whole = g_strconcat(text, ending, NULL);
 
-        px_append_safe_lines(output, text);
-        g_string_append(output, !sql ? "\n" : g_str_has_suffix(text, ";") ? "\n/\n" : ";\n");
+        write_code(output, style, whole);
     }
     if (output->len >= limit)
         write_label(output, style, "and more");

@@ -1,21 +1,10 @@
 #include "tui/work/client.h"
 
 #include "base/clock.h"
-#include "reports/text/diagnosis.h"
-#include "tui/screen/canvas.h"
 #include "tui/screen/terminal.h"
 #include "workloads/runner/point.h"
-#include "workloads/script/interpreter.h"
 #include "workloads/script/reader.h"
 #include "workloads/script/words.h"
-
-enum {
-    MOST_GRID_BYTES = 64 << 20,
-    CELL_OVERHEAD = 40,
-    MOST_MESSAGE_BYTES = 1 << 20,
-    LONGEST_CELL = 300, /* characters */
-    MESSAGE_WIDTH = 76,
-};
 
 typedef enum {
     REQUEST_NONE,
@@ -59,83 +48,22 @@ tui_client_unlock(TuiClient *client)
 }
 
 static void
-empty_grid(TuiAnswer *answer)
-{
-    g_array_set_size(answer->columns, 0);
-    g_ptr_array_set_size(answer->cells, 0);
-    answer->bytes = 0;
-    answer->kept = 0;
-    answer->fetched = 0;
-}
-
-static void
 begin_rows(void *data, const PxScriptResult *result)
 {
     TuiClient *client = data;
 
     tui_client_lock(client);
-    empty_grid(&client->answer);
-    for (size_t i = 0; i < result->width; i++) {
-        const PxResultColumn *source = &result->columns[i];
-        TuiAnswerColumn column = { g_strdup(source->name), px_kind_is_numeric(source->type.kind),
-                                   tui_text_width(source->name) };
-
-        g_array_append_val(client->answer.columns, column);
-    }
+    tui_answer_begin_rows(&client->answer, result);
     tui_client_unlock(client);
-}
-
-/* Enough of the text to fill the widest column. A NUL would end it, so it is escaped here. */
-static char *
-cell_of(const GString *text)
-{
-    GString *cell = g_string_new(NULL);
-
-    for (size_t i = 0; i < MIN(text->len, (LONGEST_CELL + 1) * 4); i++) {
-        if (text->str[i] == '\0')
-            g_string_append(cell, "\\x00");
-        else
-            g_string_append_c(cell, text->str[i]);
-    }
-    return g_string_free(cell, FALSE);
-}
-
-static void
-keep_cell(TuiAnswer *answer, TuiAnswerColumn *column, const PxCursor *cursor, const PxValue *value)
-{
-    g_autoptr(GString) text = g_string_new(NULL);
-    char *cell = NULL;
-
-    if (cursor != NULL)
-        px_cursor_append_value(cursor, text, value);
-    else
-        px_value_append(text, value);
-    if (value->kind != PX_TYPE_NULL) {
-        cell = cell_of(text);
-        column->width = MIN(MAX(column->width, tui_text_width(cell)), LONGEST_CELL);
-        answer->bytes += strlen(cell);
-    }
-    answer->bytes += CELL_OVERHEAD;
-    g_ptr_array_add(answer->cells, cell);
 }
 
 static bool
 take_rows(void *data, const PxScriptResult *result, const PxBatch *batch)
 {
     TuiClient *client = data;
-    TuiAnswer *answer = &client->answer;
 
     tui_client_lock(client);
-    for (size_t row = 0; row < batch->count && answer->bytes < MOST_GRID_BYTES; row++) {
-        for (size_t i = 0; i < result->width; i++) {
-            PxValue value = px_vector_value(&batch->columns[i], result->columns[i].type.kind, row);
-
-            keep_cell(answer, &g_array_index(answer->columns, TuiAnswerColumn, i), result->cursor,
-                      &value);
-        }
-        answer->kept++;
-    }
-    answer->fetched += (int64_t)batch->count;
+    tui_answer_add_rows(&client->answer, result, batch);
     tui_client_unlock(client);
     return true;
 }
@@ -148,16 +76,8 @@ end_rows(G_GNUC_UNUSED void *data)
 static void
 add_message(TuiClient *client, PxTone tone, const char *text)
 {
-    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
-    GString *messages = client->answer.messages;
-    PxStyle style = tui_text_style(MESSAGE_WIDTH);
-
     tui_client_lock(client);
-    for (char **line = lines; *line != NULL && messages->len < MOST_MESSAGE_BYTES; line++) {
-        px_append_toned(messages, &style, line == lines ? tone : PX_TONE_PLAIN, "%s", *line);
-        g_string_append(messages, messages->len < MOST_MESSAGE_BYTES ? "\n" : "\n(cut here)\n");
-    }
-    client->answer.failed |= tone == PX_TONE_BAD;
+    tui_answer_add_message(&client->answer, tone, text);
     tui_client_unlock(client);
 }
 
@@ -203,10 +123,9 @@ static void
 diagnose(void *data, const PxProfile *profile)
 {
     TuiClient *client = data;
-    PxStyle style = tui_text_style(MESSAGE_WIDTH);
 
     tui_client_lock(client);
-    px_append_diagnosis(client->answer.messages, &style, profile);
+    tui_answer_add_diagnosis(&client->answer, profile);
     tui_client_unlock(client);
 }
 
@@ -385,12 +304,6 @@ serve(void *data)
     return NULL;
 }
 
-static void
-clear_column(void *column)
-{
-    g_free(((TuiAnswerColumn *)column)->name);
-}
-
 TuiClient *
 tui_client_new(PxInstance *instance, TuiProbe *probe, const char *name, const GPtrArray *variables)
 {
@@ -402,10 +315,7 @@ tui_client_new(PxInstance *instance, TuiProbe *probe, const char *name, const GP
     client->variables = px_settings_new();
     px_settings_put_all(client->variables, variables);
     client->control = px_control_new();
-    client->answer.messages = g_string_new(NULL);
-    client->answer.columns = g_array_new(FALSE, FALSE, sizeof(TuiAnswerColumn));
-    g_array_set_clear_func(client->answer.columns, clear_column);
-    client->answer.cells = g_ptr_array_new_with_free_func(g_free);
+    tui_answer_init(&client->answer);
     pthread_mutex_init(&client->lock, NULL);
     pthread_cond_init(&client->asked, NULL);
     if (pthread_create(&client->thread, NULL, serve, client) != 0)
@@ -442,10 +352,7 @@ tui_client_free(TuiClient *client)
 {
     interrupt(client, REQUEST_QUIT);
     pthread_join(client->thread, NULL);
-    g_free(client->answer.script);
-    g_string_free(client->answer.messages, TRUE);
-    g_array_unref(client->answer.columns);
-    g_ptr_array_unref(client->answer.cells);
+    tui_answer_clear(&client->answer);
     pthread_cond_destroy(&client->asked);
     pthread_mutex_destroy(&client->lock);
     px_control_free(client->control);
@@ -472,16 +379,10 @@ tui_client_is_busy(TuiClient *client)
 bool
 tui_client_run(TuiClient *client, const char *script)
 {
-    TuiAnswer *answer = &client->answer;
     bool idle = !tui_client_lock(client)->busy;
 
     if (idle) {
-        g_free(answer->script);
-        answer->script = g_strdup(script);
-        g_string_truncate(answer->messages, 0);
-        empty_grid(answer);
-        answer->elapsed = 0;
-        answer->failed = false;
+        tui_answer_restart(&client->answer, script);
         ask(client, REQUEST_RUN);
     }
     tui_client_unlock(client);

@@ -6,33 +6,13 @@
  */
 #pragma once
 
+#include "tui/work/answer.h"
 #include "tui/work/probe.h"
 
 #define TUI_FETCH_ROWS 50
 #define TUI_ALL_ROWS INT64_MAX
 
 typedef struct TuiClient TuiClient;
-
-typedef struct {
-    char *name;
-    bool numeric;
-    int width; /* of its widest cell */
-} TuiAnswerColumn;
-
-/* What the last script gave. */
-typedef struct {
-    char *script;      /* NULL before the first */
-    GString *messages; /* in tui_text_style() */
-    GArray *columns;   /* TuiAnswerColumn; empty when there was no query */
-    GPtrArray *cells;  /* strings, row by row; NULL for a NULL */
-    size_t bytes;
-    int64_t kept;    /* rows in `cells` */
-    int64_t fetched; /* more than that, once the grid is full */
-    int64_t elapsed; /* in the engine */
-    bool open;       /* the cursor may have more rows */
-    bool busy;
-    bool failed;
-} TuiAnswer;
 
 /* `variables` holds PxSetting. The instance and the probe must outlast the client. */
 TuiClient *tui_client_new(PxInstance *instance, TuiProbe *probe, const char *name,
