@@ -93,7 +93,6 @@ run_of_subject(const PxSubject *subject, const char *invocation, const char *lab
     PxRun *run = px_run_new();
     double elapsed_ms = (double)profile->elapsed / 1e6;
 
-    px_run_describe_machine(run);
     run->invocation = g_strdup(invocation);
     run->started_at = g_get_real_time();
     run->label = g_strdup(label);
