@@ -24,8 +24,8 @@ PX_DEFINE_RECORD(px_line_pair_record, PX_PLAIN(FIGURE, good_line), PX_PLAIN(FIGU
                  PX_PLAIN(FLAG, same));
 #undef PX_RECORD
 
-#define PX_RECORD PxChanges
-PX_DEFINE_RECORD(px_changes_record, PX_NESTED(RECORDS, pairs, px_line_pair_record),
+#define PX_RECORD PxPlanChanges
+PX_DEFINE_RECORD(px_plan_changes_record, PX_NESTED(RECORDS, pairs, px_line_pair_record),
                  PX_NESTED(RECORDS, changes, px_change_record));
 #undef PX_RECORD
 
@@ -130,8 +130,8 @@ differs_much(int64_t before, int64_t after, int64_t least)
 
 /* `pair` is NULL for the whole statement. */
 static void G_GNUC_PRINTF(5, 6)
-    add_change(PxChanges *changes, PxChangeKind kind, const PxLinePair *pair, int64_t time_added,
-               const char *format, ...)
+    add_change(PxPlanChanges *changes, PxChangeKind kind, const PxLinePair *pair,
+               int64_t time_added, const char *format, ...)
 {
     PxChange *change = px_record_add(&px_change_record, changes->changes);
     va_list arguments;
@@ -152,7 +152,7 @@ describe(const PxPlanLine *line)
 }
 
 static void
-compare_lines(PxChanges *changes, const PxLinePair *pair, const PxProfile *good_profile,
+compare_lines(PxPlanChanges *changes, const PxLinePair *pair, const PxProfile *good_profile,
               const PxProfile *bad_profile)
 {
     const PxPlanLine *good = px_profile_line(good_profile, pair->good_line);
@@ -206,7 +206,7 @@ dop_of(const PxProfile *profile)
 }
 
 static void
-compare_dops(PxChanges *changes, const PxProfile *good, const PxProfile *bad)
+compare_dops(PxPlanChanges *changes, const PxProfile *good, const PxProfile *bad)
 {
     int64_t before = dop_of(good);
     int64_t after = dop_of(bad);
@@ -221,7 +221,7 @@ compare_dops(PxChanges *changes, const PxProfile *good, const PxProfile *bad)
 }
 
 static void
-compare_wait(PxChanges *changes, const PxProfile *bad, const char *name, int64_t before,
+compare_wait(PxPlanChanges *changes, const PxProfile *bad, const char *name, int64_t before,
              int64_t after)
 {
     if (after - before > bad->elapsed / 20 && differs_much(before, after, 1))
@@ -239,7 +239,7 @@ is_same_total(const void *left_item, const void *right_item)
 }
 
 static void
-compare_waits(PxChanges *changes, const PxProfile *good, const PxProfile *bad)
+compare_waits(PxPlanChanges *changes, const PxProfile *good, const PxProfile *bad)
 {
     if (!px_known(good->cpu_time) || !px_known(bad->cpu_time))
         return;
@@ -269,10 +269,10 @@ compare_changes(const void *left_item, const void *right_item)
     return (int)left->kind - (int)right->kind;
 }
 
-PxChanges *
-px_changes_new(const PxProfile *good, const PxProfile *bad)
+PxPlanChanges *
+px_plan_changes_new(const PxProfile *good, const PxProfile *bad)
 {
-    PxChanges *changes = px_record_new(&px_changes_record);
+    PxPlanChanges *changes = px_record_new(&px_plan_changes_record);
 
     for (size_t start = 0; start < MAX(good->lines->len, bad->lines->len); start += WINDOW)
         align(changes->pairs, window_at(good, start), window_at(bad, start));
@@ -285,15 +285,15 @@ px_changes_new(const PxProfile *good, const PxProfile *bad)
 }
 
 void
-px_changes_free(PxChanges *changes)
+px_plan_changes_free(PxPlanChanges *changes)
 {
-    px_record_free(&px_changes_record, changes);
+    px_record_free(&px_plan_changes_record, changes);
 }
 
 json_t *
-px_changes_to_json(const PxChanges *changes)
+px_plan_changes_to_json(const PxPlanChanges *changes)
 {
-    return px_record_to_json(&px_changes_record, changes);
+    return px_record_to_json(&px_plan_changes_record, changes);
 }
 
 const char *

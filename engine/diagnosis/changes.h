@@ -35,13 +35,19 @@ typedef struct {
 typedef struct {
     GPtrArray *pairs;   /* PxLinePair, with every line of both plans in order */
     GPtrArray *changes; /* PxChange, most time added first */
-} PxChanges;
+} PxPlanChanges;
 
-PxChanges *px_changes_new(const PxProfile *good, const PxProfile *bad);
-void px_changes_free(PxChanges *changes);
-json_t *px_changes_to_json(const PxChanges *changes);
+PxPlanChanges *px_plan_changes_new(const PxProfile *good, const PxProfile *bad);
+void px_plan_changes_free(PxPlanChanges *changes);
+json_t *px_plan_changes_to_json(const PxPlanChanges *changes);
 
 /* "dop", "operation", "temp", "rows", "wait" or "time". */
 const char *px_change_kind_name(PxChangeKind kind);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(PxChanges, px_changes_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PxPlanChanges, px_plan_changes_free)
+
+/* The names that reports/text/comparison.c still calls these by. */
+typedef PxPlanChanges PxChanges;
+#define px_changes_new px_plan_changes_new
+#define px_changes_to_json px_plan_changes_to_json
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PxChanges, px_plan_changes_free)

@@ -92,8 +92,8 @@ add_side(PxGrid *grid, const PxPlanLine *line, PxTone tone)
 }
 
 static void
-append_pairs(GString *output, const PxStyle *style, const PxChanges *changes, const PxProfile *good,
-             const PxProfile *bad)
+append_pairs(GString *output, const PxStyle *style, const PxPlanChanges *changes,
+             const PxProfile *good, const PxProfile *bad)
 {
     g_autoptr(PxGrid) grid = px_grid_new();
 
@@ -141,7 +141,7 @@ void
 px_append_changes(GString *output, const PxStyle *style, const PxProfile *good,
                   const PxProfile *bad)
 {
-    g_autoptr(PxChanges) changes = px_changes_new(good, bad);
+    g_autoptr(PxPlanChanges) changes = px_plan_changes_new(good, bad);
 
     px_append_toned(output, style, PX_TONE_STRONG, "What changed from the good plan");
     g_string_append_c(output, '\n');

@@ -170,9 +170,9 @@ plan_to_json(const PxSubject *subject, const PxDiagnosis *diagnosis)
     json_object_set_new(plan, "walkthrough", px_walkthrough_to_json(walkthrough));
     json_object_set_new(plan, "unchecked", unchecked);
     if (subject->good != NULL) {
-        g_autoptr(PxChanges) changes = px_changes_new(subject->good, subject->profile);
+        g_autoptr(PxPlanChanges) changes = px_plan_changes_new(subject->good, subject->profile);
 
-        json_object_set_new(plan, "against", px_changes_to_json(changes));
+        json_object_set_new(plan, "against", px_plan_changes_to_json(changes));
     }
     return plan;
 }

@@ -270,8 +270,8 @@ changes_are_ranked_by_time_added(G_GNUC_UNUSED void **state)
         "  TABLE ACCESS FULL; name=A; starts=1; rows=900\n  INDEX FULL SCAN; name=I; "
         "own_time_ns=700",
         "'dop_granted':2,'elapsed_ns':40");
-    g_autoptr(PxChanges) changes = px_changes_new(good, bad);
-    g_autoptr(PxChanges) none = px_changes_new(bad, bad);
+    g_autoptr(PxPlanChanges) changes = px_plan_changes_new(good, bad);
+    g_autoptr(PxPlanChanges) none = px_plan_changes_new(bad, bad);
 
     assert_int_equal(changes->changes->len, G_N_ELEMENTS(expected));
     for (guint i = 0; i < changes->changes->len; i++)

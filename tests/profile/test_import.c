@@ -302,7 +302,7 @@ assert_usable(const PxProfile *profile, const PxProfile *other)
     assert_true(g_utf8_validate(text, -1, NULL));
     px_time_summary_free(px_time_summary_new(profile, diagnosis));
     px_walkthrough_free(px_walkthrough_new(profile));
-    px_changes_free(px_changes_new(other, profile));
+    px_plan_changes_free(px_plan_changes_new(other, profile));
     json_decref(json);
 }
 
