@@ -8,6 +8,7 @@
 #pragma once
 
 #include "bind/statement.h"
+#include "data/sql_host.h"
 #include "sql/ast.h"
 
 #define PX_MOST_COLUMNS 4096
@@ -26,7 +27,7 @@ typedef struct PxBindHost {
 
     /*
      * The rows of DUAL, a V$ view or a built-in table function, as a new reference. `arguments`
-     * is NULL, or holds the call's PxArguments. NULL with no error when there is no such name.
+     * is NULL, or holds the call's PxSqlValues. NULL with no error when there is no such name.
      */
     PxTable *(*open_virtual)(const struct PxBindHost *host, const char *name,
                              const PxList *arguments, GError **error);
@@ -36,12 +37,6 @@ typedef struct PxBindHost {
     const PxRoutine *(*find_routine)(const struct PxBindHost *host, const PxRoutineCall *call,
                                      GError **error);
 } PxBindHost;
-
-/* A constant argument of a built-in procedure or table function. */
-typedef struct {
-    const char *name; /* NULL when given by position */
-    PxValue value;
-} PxArgument;
 
 /* A query, INSERT, UPDATE, DELETE or MERGE. Sets the statement's root. */
 bool px_bind_statement(PxStatement *statement, const PxBindHost *host, const PxAstStatement *ast,
@@ -63,6 +58,6 @@ bool px_bind_violations(PxStatement *statement, const PxBindHost *host, PxTable 
 bool px_bind_constant(PxStatement *statement, const PxBindHost *host, const PxAstExpression *ast,
                       const PxType *type, PxValue *value, GError **error);
 
-/* Evaluates the arguments of a CALL, adding a PxArgument for each. */
+/* Evaluates the arguments of a CALL, adding a PxSqlValue for each. */
 bool px_bind_arguments(PxStatement *statement, const PxBindHost *host, const PxAstExpression *call,
                        PxList *arguments, GError **error);

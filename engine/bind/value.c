@@ -233,7 +233,7 @@ bool
 px_bind_argument_list(PxBinder *binder, const PxAstExpression *call, PxList *arguments)
 {
     PX_EACH (PxAstExpression, operand, &call->operands) {
-        PxArgument *argument = PX_NEW(binder->arena, PxArgument);
+        PxSqlValue *argument = PX_NEW(binder->arena, PxSqlValue);
         const PxAstExpression *value = operand;
 
         if (operand->kind == PX_AST_NAMED) {

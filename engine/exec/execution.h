@@ -73,3 +73,6 @@ PxGrant px_execution_grant(PxExecution *execution);
 
 /* The plan with its actual figures so far. The caller frees it. Any thread. */
 PxProfile *px_execution_profile(PxExecution *execution);
+
+/* The plan line that a server, or with -1 the coordinator, is running; or -1. Any thread. */
+int64_t px_execution_active_line(PxExecution *execution, int server);

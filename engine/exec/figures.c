@@ -191,3 +191,19 @@ px_execution_profile(PxExecution *execution)
     pthread_mutex_unlock(&execution->lock);
     return profile;
 }
+
+int64_t
+px_execution_active_line(PxExecution *execution, int server)
+{
+    int64_t line = -1;
+
+    pthread_mutex_lock(&execution->lock);
+    PX_EACH (PxWorker, worker, &execution->workers) {
+        const PxCounters *current = atomic_load_explicit(&worker->current, memory_order_relaxed);
+
+        if (worker->server == server && current != NULL && current < worker->counters + execution->statement->lines.count)
+            line = current - worker->counters;
+    }
+    pthread_mutex_unlock(&execution->lock);
+    return line;
+}

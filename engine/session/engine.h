@@ -28,7 +28,7 @@ PxInstance *px_instance_new(void);
 PxInstance *px_instance_fork(PxInstance *origin);
 void px_instance_free(PxInstance *instance);
 
-/* As ALTER SYSTEM: it also holds for sessions that have not set their own value. Any thread. */
+/* As ALTER SYSTEM, for sessions with no value of their own. A NULL value resets it. Any thread. */
 bool px_instance_set(PxInstance *instance, const char *name, const char *value, GError **error);
 
 /* The pool, sessions, cursors and queue at this moment. The caller frees it. Any thread. */

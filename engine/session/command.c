@@ -1,0 +1,284 @@
+/*
+ * command.c - one statement from text to a cursor: queries, DML and EXPLAIN, and where the rest go.
+ */
+#include "base/clock.h"
+#include "session/private.h"
+#include "sql/parser.h"
+
+static const PxValue *
+find_bind(const PxBindHost *host, const char *name, PxType *type)
+{
+    const PxCommand *command = (const PxCommand *)host;
+    static const PxValue unbound;
+
+    for (size_t i = 0; i < command->sql->bind_count; i++) {
+        if (strcmp(command->sql->binds[i].name, name) == 0) {
+            *type = command->sql->binds[i].type;
+            return &command->sql->binds[i].value;
+        }
+    }
+    const PxBind *bind = px_find_bind(command->session, name);
+    *type = bind != NULL ? bind->type : px_type_of(PX_TYPE_NULL);
+    if (bind == NULL)
+        return command->only_explains ? &unbound : NULL;
+    return &bind->value;
+}
+
+static PxTable *
+open_virtual(const PxBindHost *host, const char *name, const PxList *arguments, GError **error)
+{
+    return px_open_virtual(((const PxCommand *)host)->session, name, arguments, error);
+}
+
+PxCommand
+px_command_new(PxSession *session, const PxSql *sql, GError **error)
+{
+    px_refresh_settings(session);
+    return (PxCommand){
+        .host = { .environment = &session->environment, .sql = sql->text, .find_bind = find_bind, .open_virtual = open_virtual },
+        .session = session,
+        .sql = sql,
+        .statement = px_statement_new(),
+        .cursor = px_cursor_new(session),
+        .started_at = px_clock_now(),
+        .error = error,
+    };
+}
+
+void
+px_command_open_schema(PxCommand *command)
+{
+    if (command->host.schema == NULL)
+        command->host.schema = px_catalog_schema(command->session->instance->catalog);
+}
+
+void
+px_command_close_schema(PxCommand *command)
+{
+    if (command->host.schema != NULL)
+        px_schema_release((PxSchema *)g_steal_pointer(&command->host.schema));
+}
+
+/* The command's error must not be NULL. Work that was stopped fails with the session's reason. */
+PxCursor *
+px_command_finish(PxCommand *command, bool succeeded)
+{
+    px_command_close_schema(command);
+    if (command->locked != NULL)
+        px_catalog_unlock(command->session->instance->catalog, command->locked);
+    g_free(command->locked);
+    g_clear_pointer(&command->statement, px_statement_free);
+    if (succeeded)
+        return command->cursor;
+    if (*command->error == NULL)
+        px_session_may_continue(command->session, command->error);
+    if (command->cursor->record != NULL)
+        px_record_end(command->cursor->record, PX_PROFILE_FAILED, *command->error);
+    px_cursor_close(command->cursor);
+    return NULL;
+}
+
+bool
+px_lock_name(PxCommand *command, const PxAstName *name)
+{
+    PxSession *session = command->session;
+    g_autofree char *copy = g_strdup(name->name);
+
+    session->status.event = "enq: TM - contention";
+    PxLockResult result = px_catalog_lock(session->instance->catalog, copy, session, &session->stop);
+    session->status.event = NULL;
+    if (result == PX_LOCK_ALREADY_HELD)
+        return px_fail_at(command->error, name->offset, 4091, "table %s is mutating: the enclosing statement is changing it", name->name);
+    if (result == PX_LOCK_TAKEN)
+        command->locked = g_steal_pointer(&copy);
+    return result == PX_LOCK_TAKEN;
+}
+
+bool
+px_feedback(PxCommand *command, const char *words)
+{
+    command->cursor->feedback = words;
+    return true;
+}
+
+static bool
+run_query(PxCommand *command, const PxAstStatement *ast)
+{
+    px_command_open_schema(command);
+    if (!px_bind_statement(command->statement, &command->host, ast, command->error))
+        return false;
+    px_cursor_set_columns(command->cursor, command->statement);
+    PxRecord *record = px_record_start(command, PX_STAT_QUERIES);
+    if (record != NULL)
+        px_record_rest(record);
+    return record != NULL;
+}
+
+bool
+px_command_write(PxCommand *command, const PxTable *table, PxStatistic kind)
+{
+    PxRecord *record = px_record_start(command, kind);
+
+    if (record != NULL)
+        px_record_next(record, command->error);
+    if (*command->error != NULL)
+        return false;
+    PxChanges *changes = px_execution_changes(record->execution);
+    PxTable *changed = px_table_change(table, changes, &command->session->stop, command->error);
+    if (changed == NULL)
+        return false;
+    px_catalog_put(command->session->instance->catalog, &changed->object);
+    record->rows = changes->row_count;
+    px_record_end(record, PX_PROFILE_DONE, NULL);
+    return true;
+}
+
+static bool
+run_change(PxCommand *command, const PxAstStatement *ast)
+{
+    static const char *const outcomes[] = { [PX_STATEMENT_INSERT] = "created", [PX_STATEMENT_UPDATE] = "updated",
+                                            [PX_STATEMENT_DELETE] = "deleted", [PX_STATEMENT_MERGE] = "merged" };
+    const char *outcome = outcomes[ast->kind];
+    PxAstName target = { ast->change->target->name, ast->change->target->offset };
+    PxCursor *cursor = command->cursor;
+
+    if (!px_lock_name(command, &target))
+        return false;
+    px_command_open_schema(command);
+    if (!px_bind_statement(command->statement, &command->host, ast, command->error) ||
+        !px_command_write(command, px_child(command->statement->root, 0)->write.table, PX_STAT_DML)) {
+        px_error_locate(command->error, target.offset);
+        return false;
+    }
+    int64_t rows = cursor->record->rows;
+    return px_feedback(command, px_arena_format(&cursor->arena, "%" G_GINT64_FORMAT " row%s %s.", rows, rows == 1 ? "" : "s", outcome));
+}
+
+static bool
+bind_explained(PxCommand *command, const PxAstStatement *ast)
+{
+    command->only_explains = true;
+    px_command_open_schema(command);
+    if (ast->kind <= PX_STATEMENT_MERGE)
+        return px_bind_statement(command->statement, &command->host, ast, command->error);
+    if (ast->kind != PX_STATEMENT_CREATE_TABLE || ast->table->query == NULL)
+        return px_fail_unsupported(command->error, ast->offset, "EXPLAIN PLAN for this kind of statement");
+    g_autoptr(PxDefinition) definition = px_define_table(command, ast);
+    return definition != NULL;
+}
+
+static bool
+explain(PxCommand *command, const PxAstStatement *ast)
+{
+    PxSession *session = command->session;
+
+    if (!bind_explained(command, ast->explained) || !px_plan(command->statement, &session->planning, command->error))
+        return false;
+    PxProfile *profile = px_plan_describe(command->statement);
+    profile->sql = g_strdup(command->sql->text + ast->explained->offset);
+    profile->emulation = session->planning.emulation->is_native ? NULL : g_strdup(session->planning.emulation->name);
+    if (ast->text != NULL)
+        g_hash_table_replace(session->explained, g_strdup(ast->text), px_profile_copy(profile));
+    g_hash_table_replace(session->explained, g_strdup(""), profile);
+    return px_feedback(command, "Explained.");
+}
+
+static bool
+commit(PxCommand *command, const PxAstStatement *ast)
+{
+    if (ast->kind == PX_STATEMENT_COMMIT)
+        return px_feedback(command, "Commit complete.");
+    return px_fail_unsupported(command->error, ast->offset, "ROLLBACK, since each statement commits by itself");
+}
+
+/* Statistics are kept with the rows, so there is nothing to gather. */
+static bool
+analyze(PxCommand *command, const PxAstStatement *ast)
+{
+    if (ast->object_kind == PX_AST_OBJECT_INDEX)
+        return px_change_index(command, ast);
+    g_autoptr(PxTable) table = px_find_table(command, &ast->object);
+    return table != NULL && px_feedback(command, "Table analyzed.");
+}
+
+static bool
+refuse_graph(PxCommand *command, const PxAstStatement *ast)
+{
+    return px_fail_unsupported(command->error, ast->offset, "property graphs");
+}
+
+static const struct {
+    bool (*run)(PxCommand *command, const PxAstStatement *ast);
+    bool locks_object;
+} handlers[] = {
+    [PX_STATEMENT_QUERY] = { run_query, false },
+    [PX_STATEMENT_INSERT] = { run_change, false },
+    [PX_STATEMENT_UPDATE] = { run_change, false },
+    [PX_STATEMENT_DELETE] = { run_change, false },
+    [PX_STATEMENT_MERGE] = { run_change, false },
+    [PX_STATEMENT_TRUNCATE] = { px_truncate_table, true },
+    [PX_STATEMENT_CREATE_TABLE] = { px_create_table, true },
+    [PX_STATEMENT_ALTER_TABLE] = { px_alter_table, true },
+    [PX_STATEMENT_CREATE_INDEX] = { px_create_index, false },
+    [PX_STATEMENT_ALTER_INDEX] = { px_change_index, false },
+    [PX_STATEMENT_CREATE_VIEW] = { px_create_view, true },
+    [PX_STATEMENT_CREATE_GRAPH] = { refuse_graph, true },
+    [PX_STATEMENT_DROP] = { px_drop_object, false },
+    [PX_STATEMENT_ANALYZE] = { analyze, false },
+    [PX_STATEMENT_COMMIT] = { commit, false },
+    [PX_STATEMENT_ROLLBACK] = { commit, false },
+    [PX_STATEMENT_EXPLAIN] = { explain, false },
+    [PX_STATEMENT_SET_SESSION] = { px_alter_settings, false },
+    [PX_STATEMENT_SET_SYSTEM] = { px_alter_settings, false },
+    [PX_STATEMENT_SESSION_PARALLEL] = { px_alter_parallel, false },
+    [PX_STATEMENT_KILL_SESSION] = { px_interrupt_session, false },
+    [PX_STATEMENT_CANCEL_SQL] = { px_interrupt_session, false },
+    [PX_STATEMENT_PLSQL] = { px_run_block, false },
+};
+
+static bool
+dispatch(PxCommand *command)
+{
+    const PxAstStatement *ast = px_parse(&command->statement->arena, command->sql->text, command->error);
+
+    if (ast == NULL || (handlers[ast->kind].locks_object && !px_lock_name(command, &ast->object)))
+        return false;
+    return handlers[ast->kind].run(command, ast);
+}
+
+PxCursor *
+px_execute(PxSession *session, const PxSql *sql, GError **error)
+{
+    GError *failure = NULL;
+    PxCommand command = px_command_new(session, sql, &failure);
+    PxCursor *cursor = px_command_finish(&command, px_call_begin(session, &failure) && dispatch(&command));
+
+    px_call_end(session);
+    if (failure != NULL)
+        g_propagate_error(error, failure);
+    return cursor;
+}
+
+PxCursor *
+px_session_execute(PxSession *session, const char *sql, GError **error)
+{
+    return px_execute(session, &(PxSql){ .text = sql }, error);
+}
+
+PxCursor *
+px_session_describe(PxSession *session, const char *name, GError **error)
+{
+    g_autofree char *query = g_strconcat("SELECT * FROM ", name, NULL);
+    g_autoptr(GError) failure = NULL;
+    PxSql sql = { .text = query };
+    PxCommand command = px_command_new(session, &sql, &failure);
+    const PxAstQuery *ast = px_parse_query(&command.statement->arena, query, &failure);
+
+    px_command_open_schema(&command);
+    bool bound = ast != NULL && px_bind_query_statement(command.statement, &command.host, ast, &failure);
+    if (bound)
+        px_cursor_set_columns(command.cursor, command.statement);
+    else
+        px_fail(error, 4043, "object %s does not exist%s", name, failure->code == 4063 ? " in a valid state" : "");
+    return px_command_finish(&command, bound);
+}

@@ -1,0 +1,60 @@
+/*
+ * parameters.h - the table of parameters, and sets of their values. The caller does the locking.
+ */
+#pragma once
+
+#include "base/error.h"
+
+typedef enum {
+    PX_PARAMETER_CPU_COUNT,
+    PX_PARAMETER_DOP,
+    PX_PARAMETER_EMULATE,
+    PX_PARAMETER_IDLE_BLOCKER_TIME,
+    PX_PARAMETER_MEMORY_LIMIT,
+    PX_PARAMETER_DATE_FORMAT,
+    PX_PARAMETER_TIMESTAMP_FORMAT,
+    PX_PARAMETER_DEGREE_LIMIT,
+    PX_PARAMETER_DEGREE_POLICY,
+    PX_PARAMETER_DISABLED_PROGRAMS,
+    PX_PARAMETER_MAX_SERVERS,
+    PX_PARAMETER_MIN_PERCENT,
+    PX_PARAMETER_MIN_SERVERS,
+    PX_PARAMETER_QUEUE_TIMEOUT,
+    PX_PARAMETER_SERVERS_TARGET,
+    PX_PARAMETER_PGA_TARGET,
+    PX_PARAMETER_WITHOUT_EFFECT, /* and those after it */
+    PX_PARAMETER_COUNT = PX_PARAMETER_WITHOUT_EFFECT + 11,
+} PxParameterId;
+
+typedef enum {
+    PX_VALUE_WHOLE,
+    PX_VALUE_REAL,
+    PX_VALUE_SIZE,
+    PX_VALUE_CHOICE, /* its number is its position among the choices */
+    PX_VALUE_TEXT,
+} PxValueForm;
+
+typedef struct {
+    const char *name;
+    PxValueForm form;
+    bool is_system_wide; /* a session cannot have its own */
+    const char *initial;
+    const char *choices; /* separated by spaces; for a number, words that mean 0 */
+    double most;
+    const char *description;
+} PxParameter;
+
+extern const PxParameter px_parameters[PX_PARAMETER_COUNT];
+
+/* Text is interned, so a value can be copied and kept freely. */
+typedef struct {
+    const char *text; /* NULL when it has not been set */
+    double number;
+} PxSetting;
+
+/* By name in any case. */
+bool px_parameter_find(const char *name, PxParameterId *id, GError **error);
+bool px_parameter_parse(PxParameterId id, const char *text, PxSetting *setting, GError **error);
+
+/* The value that a new instance has. */
+PxSetting px_parameter_default(PxParameterId id);

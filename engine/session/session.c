@@ -1,0 +1,307 @@
+#include "base/clock.h"
+#include "data/calendar.h"
+#include "data/hash.h"
+#include "session/private.h"
+#include "sql/parser.h"
+
+static void
+free_bind(void *data)
+{
+    PxBind *bind = data;
+
+    px_arena_clear(&bind->strings);
+    g_free(bind);
+}
+
+static int64_t
+free_session_id(const PxInstance *instance)
+{
+    g_autofree bool *taken = g_new0(bool, instance->sessions->len + 2);
+    int64_t id = 1;
+
+    for (guint i = 0; i < instance->sessions->len; i++)
+        taken[MIN(((PxSession *)instance->sessions->pdata[i])->id, instance->sessions->len + 1)] = true;
+    while (id <= instance->sessions->len && taken[id])
+        id++;
+    return id;
+}
+
+PxSession *
+px_session_new(PxInstance *instance, const char *name, const char *program)
+{
+    PxSession *session = g_new0(PxSession, 1);
+
+    session->instance = instance;
+    session->name = g_strdup(name);
+    session->program = g_strdup(program != NULL ? program : "pxbench");
+    session->records = g_ptr_array_new();
+    session->status.number = -1;
+    session->changed_at = px_clock_now();
+    session->environment = (PxEnvironment){ .user = "PXBENCH", .random_state = px_hash_mix((uint64_t)session->changed_at) };
+    session->binds = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_bind);
+    session->explained = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)px_profile_free);
+    session->output = g_string_new(NULL);
+
+    pthread_mutex_lock(&instance->lock);
+    session->id = free_session_id(instance);
+    session->serial = ++instance->last_serial;
+    g_ptr_array_add(instance->sessions, session);
+    px_monitor_start(instance);
+    pthread_mutex_unlock(&instance->lock);
+    return session;
+}
+
+void
+px_session_free(PxSession *session)
+{
+    g_assert(session->records->len == 0);
+    pthread_mutex_lock(&session->instance->lock);
+    g_ptr_array_remove(session->instance->sessions, session);
+    px_record_unref(session->last);
+    px_record_unref(session->last_parallel);
+    pthread_mutex_unlock(&session->instance->lock);
+    g_ptr_array_unref(session->records);
+    g_hash_table_unref(session->binds);
+    g_hash_table_unref(session->explained);
+    g_string_free(session->output, TRUE);
+    g_free(session->name);
+    g_free(session->program);
+    g_free(session);
+}
+
+bool
+px_session_set(PxSession *session, const char *name, const char *value, GError **error)
+{
+    PxParameterId id;
+    PxSetting setting;
+
+    if (!px_parameter_find(name, &id, error))
+        return false;
+    if (px_parameters[id].is_system_wide)
+        return px_fail(error, 2096, "%s is not modifiable for one session; use ALTER SYSTEM", px_parameters[id].name);
+    if (!px_parameter_parse(id, value, &setting, error))
+        return false;
+    pthread_mutex_lock(&session->instance->lock);
+    session->settings[id] = setting;
+    pthread_mutex_unlock(&session->instance->lock);
+    return true;
+}
+
+char *
+px_session_get(PxSession *session, const char *name)
+{
+    PxParameterId id;
+
+    if (!px_parameter_find(name, &id, NULL))
+        return NULL;
+    pthread_mutex_lock(&session->instance->lock);
+    char *text = g_strdup(px_setting(session, id).text);
+    pthread_mutex_unlock(&session->instance->lock);
+    return text;
+}
+
+bool
+px_session_bind(PxSession *session, const char *name, PxType type, const PxValue *value, GError **error)
+{
+    PxBind *bind = g_new0(PxBind, 1);
+
+    bind->type = type;
+    if (!px_value_convert(&session->environment, value, type, &bind->strings, &bind->value, error)) {
+        free_bind(bind);
+        return false;
+    }
+    if (px_kind_is_text(bind->value.kind))
+        bind->value.text = px_text_copy(&bind->strings, px_text_bytes(&bind->value.text), bind->value.text.length);
+    g_hash_table_replace(session->binds, g_ascii_strup(name, -1), bind);
+    return true;
+}
+
+const PxBind *
+px_find_bind(const PxSession *session, const char *name)
+{
+    g_autofree char *key = g_ascii_strup(name, -1);
+
+    return g_hash_table_lookup(session->binds, key);
+}
+
+const PxValue *
+px_session_bound(PxSession *session, const char *name)
+{
+    const PxBind *bind = px_find_bind(session, name);
+
+    return bind != NULL ? &bind->value : NULL;
+}
+
+static bool
+is_disabled_program(const PxSession *session)
+{
+    const char *list = px_setting(session, PX_PARAMETER_DISABLED_PROGRAMS).text;
+    bool found = false;
+
+    if (list[0] == '\0')
+        return false;
+    g_auto(GStrv) programs = g_strsplit(list, ",", -1);
+    for (char **program = programs; *program != NULL; program++)
+        found |= g_ascii_strcasecmp(g_strstrip(*program), session->program) == 0;
+    return found;
+}
+
+PxAstParallel
+px_parallel_mode(const PxSession *session, PxAstParallelScope scope)
+{
+    bool is_native = px_emulation_find(px_setting(session, PX_PARAMETER_EMULATE).text)->is_native;
+    bool disabled = scope == PX_AST_PARALLEL_QUERY ? is_disabled_program(session) : scope == PX_AST_PARALLEL_DML && !is_native;
+
+    if (session->has_mode[scope])
+        return session->modes[scope];
+    return (PxAstParallel){ .mode = disabled ? PX_AST_DISABLE : PX_AST_ENABLE, .scope = scope };
+}
+
+void
+px_refresh_settings(PxSession *session)
+{
+    PxPlanSettings *planning = &session->planning;
+    int limit;
+
+    session->environment.now = px_moment_now();
+    pthread_mutex_lock(&session->instance->lock);
+    session->environment.date_format = px_setting(session, PX_PARAMETER_DATE_FORMAT).text;
+    session->environment.timestamp_format = px_setting(session, PX_PARAMETER_TIMESTAMP_FORMAT).text;
+    planning->emulation = px_emulation_find(px_setting(session, PX_PARAMETER_EMULATE).text);
+    planning->cores = MAX((int)px_setting(session, PX_PARAMETER_CPU_COUNT).number, 1);
+    planning->dop = (int)px_setting(session, PX_PARAMETER_DOP).number;
+    planning->policy = (PxDegreePolicy)MIN((int)px_setting(session, PX_PARAMETER_DEGREE_POLICY).number, PX_POLICY_AUTO);
+    limit = (int)px_setting(session, PX_PARAMETER_DEGREE_LIMIT).number;
+    for (PxAstParallelScope scope = 0; scope < G_N_ELEMENTS(planning->modes); scope++)
+        planning->modes[scope] = px_parallel_mode(session, scope);
+    pthread_mutex_unlock(&session->instance->lock);
+    planning->degree_limit = limit > 0 ? limit : PX_DEFAULT_DEGREE;
+    if (!planning->emulation->statement_queuing)
+        planning->policy = PX_POLICY_MANUAL;
+}
+
+bool
+px_session_may_continue(PxSession *session, GError **error)
+{
+    if (session->fate == PX_ORA_KILLED)
+        return px_fail(error, PX_ORA_KILLED, "your session has been killed");
+    if (session->fate != 0)
+        return px_fail(error, PX_ORA_IDLE_TOO_LONG, "exceeded maximum idle time, please connect again");
+    return !px_stopped(&session->stop) || px_fail(error, PX_ORA_CANCELLED, "user requested cancel of current operation");
+}
+
+bool
+px_call_begin(PxSession *session, GError **error)
+{
+    pthread_mutex_lock(&session->instance->lock);
+    if (session->call_depth++ == 0) {
+        session->changed_at = px_clock_now();
+        session->stop = session->fate != 0;
+    }
+    pthread_mutex_unlock(&session->instance->lock);
+    return px_session_may_continue(session, error);
+}
+
+void
+px_call_end(PxSession *session)
+{
+    pthread_mutex_lock(&session->instance->lock);
+    if (--session->call_depth == 0)
+        session->changed_at = px_clock_now();
+    pthread_mutex_unlock(&session->instance->lock);
+}
+
+void
+px_session_interrupt(PxSession *session, bool idle_cursors_too)
+{
+    g_autoptr(GError) reason = NULL;
+
+    session->stop = true;
+    px_session_may_continue(session, &reason);
+    for (guint i = 0; i < session->records->len; i++) {
+        PxRecord *record = session->records->pdata[i];
+
+        if (idle_cursors_too || !record->holder.idle)
+            px_execution_abort(record->execution, reason);
+    }
+}
+
+void
+px_session_end(PxSession *session, int fate)
+{
+    session->fate = fate;
+    px_session_interrupt(session, true);
+}
+
+void
+px_session_cancel(PxSession *session)
+{
+    pthread_mutex_lock(&session->instance->lock);
+    if (session->call_depth > 0)
+        px_session_interrupt(session, false);
+    pthread_mutex_unlock(&session->instance->lock);
+}
+
+bool
+px_session_is_queued(PxSession *session)
+{
+    bool queued = false;
+
+    pthread_mutex_lock(&session->instance->lock);
+    for (guint i = 0; i < session->records->len; i++)
+        queued |= ((PxRecord *)session->records->pdata[i])->holder.queued;
+    pthread_mutex_unlock(&session->instance->lock);
+    return queued;
+}
+
+PxProfile *
+px_session_profile(PxSession *session)
+{
+    pthread_mutex_lock(&session->instance->lock);
+    PxProfile *profile = session->last != NULL ? px_record_profile(session->last) : NULL;
+    pthread_mutex_unlock(&session->instance->lock);
+    return profile;
+}
+
+char *
+px_session_take_output(PxSession *session)
+{
+    const char *last_break = strrchr(session->output->str, '\n');
+
+    if (last_break == NULL)
+        return NULL;
+    size_t length = (size_t)(last_break + 1 - session->output->str);
+    char *lines = g_strndup(session->output->str, length);
+    g_string_erase(session->output, 0, (gssize)length);
+    return lines;
+}
+
+static void
+add_copies(GPtrArray *names, GPtrArray *borrowed)
+{
+    for (guint i = 0; i < borrowed->len; i++)
+        g_ptr_array_add(names, g_strdup(borrowed->pdata[i]));
+    g_ptr_array_unref(borrowed);
+}
+
+GPtrArray *
+px_session_names(PxSession *session)
+{
+    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(PxSchema) schema = px_catalog_schema(session->instance->catalog);
+    g_autoptr(GPtrArray) objects = px_schema_objects(schema);
+
+    for (guint i = 0; i < objects->len; i++) {
+        const PxObject *object = objects->pdata[i];
+
+        g_ptr_array_add(names, g_strdup(object->name));
+        if (object->kind != PX_OBJECT_TABLE)
+            continue;
+        PX_EACH (PxTableColumn, column, &((const PxTable *)object)->definition->columns)
+            g_ptr_array_add(names, g_strdup(column->name));
+    }
+    px_add_virtual_names(names);
+    add_copies(names, px_function_names());
+    add_copies(names, px_sql_keywords());
+    return names;
+}
