@@ -2,11 +2,11 @@
 
 #include "data/sort.h"
 
-PxChanges *
-px_changes_new(size_t width)
+PxWriteSet *
+px_write_set_new(size_t width)
 {
     PxArena arena = { .account = px_account_new(NULL) };
-    PxChanges *changes = PX_NEW(&arena, PxChanges);
+    PxWriteSet *changes = PX_NEW(&arena, PxWriteSet);
 
     changes->arena = arena;
     changes->width = width;
@@ -18,7 +18,7 @@ px_changes_new(size_t width)
 }
 
 void
-px_changes_free(PxChanges *changes)
+px_write_set_free(PxWriteSet *changes)
 {
     g_ptr_array_unref(changes->segments);
     px_free(changes->arena.account);
@@ -33,7 +33,7 @@ typedef struct {
 } Targets;
 
 typedef struct {
-    PxChanges *changes;
+    PxWriteSet *changes;
     Targets deleted;
     Targets updated;
     PxColumn *work; /* a whole strip, the rows of it that stay, and scratch */
@@ -42,7 +42,7 @@ typedef struct {
 } Rewrite;
 
 static bool
-sort_targets(PxChanges *changes, const PxColumn *ids, const PxStop *stop, Targets *targets)
+sort_targets(PxWriteSet *changes, const PxColumn *ids, const PxStop *stop, Targets *targets)
 {
     *targets = (Targets){ .ids = ids->vector.integers, .count = ids->count };
     if (ids->count > 0)
@@ -147,7 +147,7 @@ rewrite_segment(Rewrite *rewrite, PxSegment *old, size_t position, GPtrArray *se
 }
 
 static PxTable *
-rewrite_table(const PxTable *table, PxChanges *changes, const PxStop *stop, GError **error)
+rewrite_table(const PxTable *table, PxWriteSet *changes, const PxStop *stop, GError **error)
 {
     g_autoptr(GPtrArray) segments = px_segments_new();
     Rewrite rewrite = { .changes = changes, .work = px_columns_new(&changes->arena, 3) };
@@ -193,7 +193,7 @@ compare_segments(const void *left, const void *right)
 }
 
 PxTable *
-px_table_change(const PxTable *table, PxChanges *changes, const PxStop *stop, GError **error)
+px_table_change(const PxTable *table, PxWriteSet *changes, const PxStop *stop, GError **error)
 {
     g_autoptr(PxTable) rewritten = NULL;
 

@@ -16,16 +16,16 @@ typedef struct {
     PxColumn deleted;    /* row ids */
     PxColumn updated;    /* row ids, */
     PxColumn *values;    /* and by column their new values, or nothing if it stays the same */
-} PxChanges;
+} PxWriteSet;
 
-PxChanges *px_changes_new(size_t width);
-void px_changes_free(PxChanges *changes);
+PxWriteSet *px_write_set_new(size_t width);
+void px_write_set_free(PxWriteSet *changes);
 
 /*
  * The table with the changes, which are used up. NULL with an SQL error when a unique key is
  * broken, a row is changed twice or memory runs out; and with no error when stopped.
  */
-PxTable *px_table_change(const PxTable *table, PxChanges *changes, const PxStop *stop,
+PxTable *px_table_change(const PxTable *table, PxWriteSet *changes, const PxStop *stop,
                          GError **error);
 
 /* Whether the rows from `first_segment` on keep a unique index unique. Fails as above. */

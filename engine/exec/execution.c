@@ -229,7 +229,7 @@ px_execution_finish(PxExecution *execution)
     pthread_mutex_lock(&execution->lock);
     g_clear_pointer(&execution->reserved, px_lease_free);
     pthread_mutex_unlock(&execution->lock);
-    g_clear_pointer(&execution->changes, px_changes_free);
+    g_clear_pointer(&execution->changes, px_write_set_free);
     execution->root = NULL;
     for (size_t i = 0; i < execution->statement->lines.count; i++)
         px_account_clear(&execution->lines[i].account);
@@ -272,7 +272,7 @@ px_execution_stop(const PxExecution *execution)
     return &execution->stop;
 }
 
-PxChanges *
+PxWriteSet *
 px_execution_changes(PxExecution *execution)
 {
     return execution->changes;

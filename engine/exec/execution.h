@@ -55,7 +55,7 @@ void px_execution_abort(PxExecution *execution, const GError *reason);
 const PxStop *px_execution_stop(const PxExecution *execution);
 
 /* What a DML or CREATE TABLE AS statement has to write, once px_execution_next() has ended. */
-PxChanges *px_execution_changes(PxExecution *execution);
+PxWriteSet *px_execution_changes(PxExecution *execution);
 
 /* The coordinator's state of DBMS_RANDOM, for the session to go on from. */
 uint64_t px_execution_random_state(const PxExecution *execution);

@@ -201,7 +201,8 @@ px_execution_active_line(PxExecution *execution, int server)
     PX_EACH (PxWorker, worker, &execution->workers) {
         const PxCounters *current = atomic_load_explicit(&worker->current, memory_order_relaxed);
 
-        if (worker->server == server && current != NULL && current < worker->counters + execution->statement->lines.count)
+        if (worker->server == server && current != NULL &&
+            current < worker->counters + execution->statement->lines.count)
             line = current - worker->counters;
     }
     pthread_mutex_unlock(&execution->lock);

@@ -102,7 +102,7 @@ struct PxExecution {
     PxList trees;      /* PxTreeRun */
     PxLease *reserved; /* taken at the start, for whichever tree starts first */
     PxList arrays;     /* GPtrArray: references that operators hold */
-    PxChanges *changes;
+    PxWriteSet *changes;
     int temp_file;
     int64_t temp_size;
 };

@@ -18,7 +18,7 @@ typedef struct {
     PxRouter *router;
     PxSegmentWriter *writers; /* by partition */
     GPtrArray *segments;
-    PxChanges *changes;
+    PxWriteSet *changes;
     PxRow *inserted;
     PxRow *existing;
     PxRow *deleted;
@@ -54,7 +54,7 @@ write_init(PxOperator *self)
 
     pthread_mutex_lock(&execution->lock);
     if (write->verb != NULL && execution->changes == NULL)
-        execution->changes = px_changes_new(write->values.count);
+        execution->changes = px_write_set_new(write->values.count);
     state->changes = write->verb != NULL ? execution->changes : NULL;
     pthread_mutex_unlock(&execution->lock);
 }
@@ -137,7 +137,7 @@ static bool
 note_changes(Write *state, const PxVector *ids, size_t deleted_count, size_t updated_count)
 {
     PxExecution *execution = state->base.worker->execution;
-    PxChanges *changes = state->changes;
+    PxWriteSet *changes = state->changes;
     bool moves = state->write->moves_rows;
 
     pthread_mutex_lock(&execution->lock);

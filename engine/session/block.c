@@ -12,12 +12,14 @@ run_call(PxCommand *command, PxOffset start, PxOffset end)
     char *text = px_arena_copy_text(arena, command->sql->text, (size_t)end);
     PxList arguments = { 0 };
 
-    const PxAstExpression *call = px_parse_expression(arena, memset(text, ' ', (size_t)start), command->error);
+    const PxAstExpression *call =
+        px_parse_expression(arena, memset(text, ' ', (size_t)start), command->error);
     if (call == NULL)
         return false;
     if (call->kind != PX_AST_CALL || !px_has_procedure(call->name))
         return px_fail_unsupported(command->error, start, "this PL/SQL statement");
-    return px_bind_arguments(command->statement, &command->host, call, &arguments, command->error) &&
+    return px_bind_arguments(command->statement, &command->host, call, &arguments,
+                             command->error) &&
            px_call_procedure(command->session, call->name, &arguments, command->error);
 }
 

@@ -35,7 +35,10 @@ px_command_new(PxSession *session, const PxSql *sql, GError **error)
 {
     px_refresh_settings(session);
     return (PxCommand){
-        .host = { .environment = &session->environment, .sql = sql->text, .find_bind = find_bind, .open_virtual = open_virtual },
+        .host = { .environment = &session->environment,
+                  .sql = sql->text,
+                  .find_bind = find_bind,
+                  .open_virtual = open_virtual },
         .session = session,
         .sql = sql,
         .statement = px_statement_new(),
@@ -85,10 +88,13 @@ px_lock_name(PxCommand *command, const PxAstName *name)
     g_autofree char *copy = g_strdup(name->name);
 
     session->status.event = "enq: TM - contention";
-    PxLockResult result = px_catalog_lock(session->instance->catalog, copy, session, &session->stop);
+    PxLockResult result =
+        px_catalog_lock(session->instance->catalog, copy, session, &session->stop);
     session->status.event = NULL;
     if (result == PX_LOCK_ALREADY_HELD)
-        return px_fail_at(command->error, name->offset, 4091, "table %s is mutating: the enclosing statement is changing it", name->name);
+        return px_fail_at(command->error, name->offset, 4091,
+                          "table %s is mutating: the enclosing statement is changing it",
+                          name->name);
     if (result == PX_LOCK_TAKEN)
         command->locked = g_steal_pointer(&copy);
     return result == PX_LOCK_TAKEN;
@@ -123,7 +129,7 @@ px_command_write(PxCommand *command, const PxTable *table, PxStatistic kind)
         px_record_next(record, command->error);
     if (*command->error != NULL)
         return false;
-    PxChanges *changes = px_execution_changes(record->execution);
+    PxWriteSet *changes = px_execution_changes(record->execution);
     PxTable *changed = px_table_change(table, changes, &command->session->stop, command->error);
     if (changed == NULL)
         return false;
@@ -136,8 +142,10 @@ px_command_write(PxCommand *command, const PxTable *table, PxStatistic kind)
 static bool
 run_change(PxCommand *command, const PxAstStatement *ast)
 {
-    static const char *const outcomes[] = { [PX_STATEMENT_INSERT] = "created", [PX_STATEMENT_UPDATE] = "updated",
-                                            [PX_STATEMENT_DELETE] = "deleted", [PX_STATEMENT_MERGE] = "merged" };
+    static const char *const outcomes[] = { [PX_STATEMENT_INSERT] = "created",
+                                            [PX_STATEMENT_UPDATE] = "updated",
+                                            [PX_STATEMENT_DELETE] = "deleted",
+                                            [PX_STATEMENT_MERGE] = "merged" };
     const char *outcome = outcomes[ast->kind];
     PxAstName target = { ast->change->target->name, ast->change->target->offset };
     PxCursor *cursor = command->cursor;
@@ -146,12 +154,14 @@ run_change(PxCommand *command, const PxAstStatement *ast)
         return false;
     px_command_open_schema(command);
     if (!px_bind_statement(command->statement, &command->host, ast, command->error) ||
-        !px_command_write(command, px_child(command->statement->root, 0)->write.table, PX_STAT_DML)) {
+        !px_command_write(command, px_child(command->statement->root, 0)->write.table,
+                          PX_STAT_DML)) {
         px_error_locate(command->error, target.offset);
         return false;
     }
     int64_t rows = cursor->record->rows;
-    return px_feedback(command, px_arena_format(&cursor->arena, "%" G_GINT64_FORMAT " row%s %s.", rows, rows == 1 ? "" : "s", outcome));
+    return px_feedback(command, px_arena_format(&cursor->arena, "%" G_GINT64_FORMAT " row%s %s.",
+                                                rows, rows == 1 ? "" : "s", outcome));
 }
 
 static bool
@@ -162,7 +172,8 @@ bind_explained(PxCommand *command, const PxAstStatement *ast)
     if (ast->kind <= PX_STATEMENT_MERGE)
         return px_bind_statement(command->statement, &command->host, ast, command->error);
     if (ast->kind != PX_STATEMENT_CREATE_TABLE || ast->table->query == NULL)
-        return px_fail_unsupported(command->error, ast->offset, "EXPLAIN PLAN for this kind of statement");
+        return px_fail_unsupported(command->error, ast->offset,
+                                   "EXPLAIN PLAN for this kind of statement");
     g_autoptr(PxDefinition) definition = px_define_table(command, ast);
     return definition != NULL;
 }
@@ -172,11 +183,13 @@ explain(PxCommand *command, const PxAstStatement *ast)
 {
     PxSession *session = command->session;
 
-    if (!bind_explained(command, ast->explained) || !px_plan(command->statement, &session->planning, command->error))
+    if (!bind_explained(command, ast->explained) ||
+        !px_plan(command->statement, &session->planning, command->error))
         return false;
     PxProfile *profile = px_plan_describe(command->statement);
     profile->sql = g_strdup(command->sql->text + ast->explained->offset);
-    profile->emulation = session->planning.emulation->is_native ? NULL : g_strdup(session->planning.emulation->name);
+    profile->emulation =
+        session->planning.emulation->is_native ? NULL : g_strdup(session->planning.emulation->name);
     if (ast->text != NULL)
         g_hash_table_replace(session->explained, g_strdup(ast->text), px_profile_copy(profile));
     g_hash_table_replace(session->explained, g_strdup(""), profile);
@@ -188,7 +201,8 @@ commit(PxCommand *command, const PxAstStatement *ast)
 {
     if (ast->kind == PX_STATEMENT_COMMIT)
         return px_feedback(command, "Commit complete.");
-    return px_fail_unsupported(command->error, ast->offset, "ROLLBACK, since each statement commits by itself");
+    return px_fail_unsupported(command->error, ast->offset,
+                               "ROLLBACK, since each statement commits by itself");
 }
 
 /* Statistics are kept with the rows, so there is nothing to gather. */
@@ -239,7 +253,8 @@ static const struct {
 static bool
 dispatch(PxCommand *command)
 {
-    const PxAstStatement *ast = px_parse(&command->statement->arena, command->sql->text, command->error);
+    const PxAstStatement *ast =
+        px_parse(&command->statement->arena, command->sql->text, command->error);
 
     if (ast == NULL || (handlers[ast->kind].locks_object && !px_lock_name(command, &ast->object)))
         return false;
@@ -251,7 +266,8 @@ px_execute(PxSession *session, const PxSql *sql, GError **error)
 {
     GError *failure = NULL;
     PxCommand command = px_command_new(session, sql, &failure);
-    PxCursor *cursor = px_command_finish(&command, px_call_begin(session, &failure) && dispatch(&command));
+    PxCursor *cursor =
+        px_command_finish(&command, px_call_begin(session, &failure) && dispatch(&command));
 
     px_call_end(session);
     if (failure != NULL)
@@ -275,10 +291,12 @@ px_session_describe(PxSession *session, const char *name, GError **error)
     const PxAstQuery *ast = px_parse_query(&command.statement->arena, query, &failure);
 
     px_command_open_schema(&command);
-    bool bound = ast != NULL && px_bind_query_statement(command.statement, &command.host, ast, &failure);
+    bool bound =
+        ast != NULL && px_bind_query_statement(command.statement, &command.host, ast, &failure);
     if (bound)
         px_cursor_set_columns(command.cursor, command.statement);
     else
-        px_fail(error, 4043, "object %s does not exist%s", name, failure->code == 4063 ? " in a valid state" : "");
+        px_fail(error, 4043, "object %s does not exist%s", name,
+                failure->code == 4063 ? " in a valid state" : "");
     return px_command_finish(&command, bound);
 }

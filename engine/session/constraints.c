@@ -47,27 +47,32 @@ name_constraint(PxCommand *command, const PxDefinition *definition, const PxAstC
     }
     if (!has_constraint(definition, name))
         return name;
-    px_fail_at(command->error, ast->offset, 2264, "name already used by an existing constraint: %s", name);
+    px_fail_at(command->error, ast->offset, 2264, "name already used by an existing constraint: %s",
+               name);
     return NULL;
 }
 
 static bool
-set_not_null(PxCommand *command, PxDefinition *definition, const PxTable *rows, size_t position, const PxAstConstraint *ast)
+set_not_null(PxCommand *command, PxDefinition *definition, const PxTable *rows, size_t position,
+             const PxAstConstraint *ast)
 {
     PxTableColumn *column = px_definition_column(definition, position);
 
     for (size_t i = 0; rows != NULL && i < rows->segment_count; i++) {
         if (rows->segments[i]->strips[position]->null_count > 0)
-            return px_fail_at(command->error, ast->offset, ast->kind == PX_AST_PRIMARY_KEY ? 1449 : 2296,
-                              "cannot enable the constraint: column %s contains NULL values", column->name);
+            return px_fail_at(
+                command->error, ast->offset, ast->kind == PX_AST_PRIMARY_KEY ? 1449 : 2296,
+                "cannot enable the constraint: column %s contains NULL values", column->name);
     }
     column->not_null = true;
     return true;
 }
 
-/* Adds the index, after building it over the rows that there are. `code` is the error for duplicates. */
+/* Adds the index, after building it over the rows that there are. `code` is the error for
+ * duplicates. */
 static bool
-add_index(PxCommand *command, PxDefinition *definition, const PxTable *rows, PxIndex *index, PxOffset offset, int code)
+add_index(PxCommand *command, PxDefinition *definition, const PxTable *rows, PxIndex *index,
+          PxOffset offset, int code)
 {
     const PxStop *stop = &command->session->stop;
 
@@ -78,11 +83,13 @@ add_index(PxCommand *command, PxDefinition *definition, const PxTable *rows, PxI
     if (runs == NULL)
         return !px_stopped(stop) && px_fail_memory(command->error);
     return index->kind == PX_INDEX_PLAIN || !px_index_has_duplicate(index, runs, 0) ||
-           px_fail_at(command->error, offset, code, "cannot create %s: duplicate keys found", index->name);
+           px_fail_at(command->error, offset, code, "cannot create %s: duplicate keys found",
+                      index->name);
 }
 
 static bool
-add_key(PxCommand *command, PxDefinition *definition, const PxTable *rows, const PxAstConstraint *ast, const size_t *columns)
+add_key(PxCommand *command, PxDefinition *definition, const PxTable *rows,
+        const PxAstConstraint *ast, const size_t *columns)
 {
     bool primary = ast->kind == PX_AST_PRIMARY_KEY;
     const char *name = name_constraint(command, definition, ast);
@@ -91,22 +98,26 @@ add_key(PxCommand *command, PxDefinition *definition, const PxTable *rows, const
         return false;
     PX_EACH (PxIndex, index, &definition->indexes) {
         if (primary && index->kind == PX_INDEX_PRIMARY_KEY)
-            return px_fail_at(command->error, ast->offset, 2260, "table can have only one primary key");
+            return px_fail_at(command->error, ast->offset, 2260,
+                              "table can have only one primary key");
     }
     for (size_t i = 0; primary && i < ast->columns.count; i++) {
         if (!set_not_null(command, definition, rows, columns[i], ast))
             return false;
     }
     return add_index(command, definition, rows,
-                     px_index_new(name, primary ? PX_INDEX_PRIMARY_KEY : PX_INDEX_UNIQUE_CONSTRAINT, columns, ast->columns.count),
+                     px_index_new(name, primary ? PX_INDEX_PRIMARY_KEY : PX_INDEX_UNIQUE_CONSTRAINT,
+                                  columns, ast->columns.count),
                      ast->offset, primary ? 2437 : 2299);
 }
 
 /* Binding the condition checks it; running it, as a statement of its own, checks the rows. */
 static bool
-check_condition(PxCommand *command, PxDefinition *definition, const PxTable *rows, const PxAstConstraint *ast, const char *name)
+check_condition(PxCommand *command, PxDefinition *definition, const PxTable *rows,
+                const PxAstConstraint *ast, const char *name)
 {
-    g_autoptr(PxTable) table = rows != NULL ? px_object_ref((PxTable *)rows) : px_table_new(definition, NULL, 0);
+    g_autoptr(PxTable) table =
+        rows != NULL ? px_object_ref((PxTable *)rows) : px_table_new(definition, NULL, 0);
     PxCommand query = px_command_new(command->session, command->sql, command->error);
 
     px_command_open_schema(&query);
@@ -115,7 +126,8 @@ check_condition(PxCommand *command, PxDefinition *definition, const PxTable *row
         PxRecord *record = px_record_start(&query, PX_STAT_QUERIES);
 
         if (record != NULL && px_record_next(record, command->error) != NULL)
-            px_fail_at(command->error, ast->offset, 2293, "cannot validate (%s) - check constraint violated", name);
+            px_fail_at(command->error, ast->offset, 2293,
+                       "cannot validate (%s) - check constraint violated", name);
         fine = *command->error == NULL;
     }
     g_autoptr(PxCursor) cursor = px_command_finish(&query, fine);
@@ -123,10 +135,12 @@ check_condition(PxCommand *command, PxDefinition *definition, const PxTable *row
 }
 
 static bool
-add_check(PxCommand *command, PxDefinition *definition, const PxTable *rows, const PxAstConstraint *ast)
+add_check(PxCommand *command, PxDefinition *definition, const PxTable *rows,
+          const PxAstConstraint *ast)
 {
     const char *name = name_constraint(command, definition, ast);
-    g_autofree char *text = g_strndup(command->sql->text + ast->check->offset, (size_t)(ast->check->end - ast->check->offset));
+    g_autofree char *text = g_strndup(command->sql->text + ast->check->offset,
+                                      (size_t)(ast->check->end - ast->check->offset));
 
     if (name == NULL || !check_condition(command, definition, rows, ast, name))
         return false;
@@ -140,7 +154,8 @@ allow_nulls(PxCommand *command, PxDefinition *definition, size_t column, PxOffse
     PX_EACH (PxIndex, index, &definition->indexes) {
         for (size_t key = 0; index->kind == PX_INDEX_PRIMARY_KEY && key < index->width; key++) {
             if (index->columns[key] == column)
-                return px_fail_at(command->error, offset, 1451, "a column of the primary key cannot be modified to NULL");
+                return px_fail_at(command->error, offset, 1451,
+                                  "a column of the primary key cannot be modified to NULL");
         }
     }
     px_definition_column(definition, column)->not_null = false;
@@ -149,7 +164,8 @@ allow_nulls(PxCommand *command, PxDefinition *definition, size_t column, PxOffse
 
 /* `rows` is the table as it stands, with this definition; or NULL for a new one. */
 bool
-px_add_constraint(PxCommand *command, PxDefinition *definition, const PxTable *rows, const PxAstConstraint *ast)
+px_impose_constraint(PxCommand *command, PxDefinition *definition, const PxTable *rows,
+                     const PxAstConstraint *ast)
 {
     size_t *columns;
 
@@ -165,7 +181,8 @@ px_add_constraint(PxCommand *command, PxDefinition *definition, const PxTable *r
     case PX_AST_CHECK:
         return add_check(command, definition, rows, ast);
     case PX_AST_FOREIGN_KEY:
-        return px_fail_unsupported(command->error, ast->offset, "enforcing a FOREIGN KEY; declare it with DISABLE");
+        return px_fail_unsupported(command->error, ast->offset,
+                                   "enforcing a FOREIGN KEY; declare it with DISABLE");
     default:
         return add_key(command, definition, rows, ast, columns);
     }
@@ -190,26 +207,32 @@ px_drop_constraint(PxCommand *command, PxDefinition *definition, const PxAstCons
     for (size_t i = 0; i < definition->indexes.count; i++) {
         const PxIndex *index = definition->indexes.items[i];
 
-        if (ast->name != NULL ? index->kind >= PX_INDEX_UNIQUE_CONSTRAINT && strcmp(index->name, ast->name) == 0
-                              : index->kind == PX_INDEX_PRIMARY_KEY) {
+        if (ast->name != NULL
+                ? index->kind >= PX_INDEX_UNIQUE_CONSTRAINT && strcmp(index->name, ast->name) == 0
+                : index->kind == PX_INDEX_PRIMARY_KEY) {
             remove_index(definition, i);
             return true;
         }
     }
-    return px_fail_at(command->error, ast->offset, 2443, "cannot drop constraint - nonexistent constraint");
+    return px_fail_at(command->error, ast->offset, 2443,
+                      "cannot drop constraint - nonexistent constraint");
 }
 
 static bool
-put_definition(PxCommand *command, const PxTable *table, PxDefinition *definition, const char *feedback)
+put_definition(PxCommand *command, const PxTable *table, PxDefinition *definition,
+               const char *feedback)
 {
-    px_catalog_put(command->session->instance->catalog, &px_table_new(definition, table->segments, table->segment_count)->object);
+    px_catalog_put(command->session->instance->catalog,
+                   &px_table_new(definition, table->segments, table->segment_count)->object);
     return px_feedback(command, feedback);
 }
 
 bool
 px_create_index(PxCommand *command, const PxAstStatement *ast)
 {
-    g_autoptr(PxTable) table = px_lock_name(command, &ast->index->table) ? px_find_table(command, &ast->index->table) : NULL;
+    g_autoptr(PxTable) table = px_lock_name(command, &ast->index->table)
+                                   ? px_find_table(command, &ast->index->table)
+                                   : NULL;
     g_autoptr(PxTable) namesake = find_indexed_table(command, ast->object.name);
     size_t *columns;
 
@@ -218,11 +241,14 @@ px_create_index(PxCommand *command, const PxAstStatement *ast)
     if (namesake != NULL && ast->if_not_exists)
         return px_feedback(command, "Index created.");
     if (namesake != NULL)
-        return px_fail_at(command->error, ast->object.offset, 955, "name is already used by an existing object: %s", ast->object.name);
+        return px_fail_at(command->error, ast->object.offset, 955,
+                          "name is already used by an existing object: %s", ast->object.name);
     g_autoptr(PxDefinition) definition = px_definition_copy(table->definition);
     return px_find_columns(command, definition, &ast->index->columns, &columns) &&
            add_index(command, definition, table,
-                     px_index_new(ast->object.name, ast->index->unique ? PX_INDEX_UNIQUE : PX_INDEX_PLAIN, columns, ast->index->columns.count),
+                     px_index_new(ast->object.name,
+                                  ast->index->unique ? PX_INDEX_UNIQUE : PX_INDEX_PLAIN, columns,
+                                  ast->index->columns.count),
                      ast->object.offset, 1452) &&
            put_definition(command, table, definition, "Index created.");
 }
@@ -234,9 +260,11 @@ px_change_index(PxCommand *command, const PxAstStatement *ast)
     g_autoptr(PxTable) owner = find_indexed_table(command, ast->object.name);
 
     if (owner == NULL && !ast->if_exists)
-        return px_fail_at(command->error, ast->object.offset, 1418, "specified index does not exist: %s", ast->object.name);
+        return px_fail_at(command->error, ast->object.offset, 1418,
+                          "specified index does not exist: %s", ast->object.name);
     if (ast->kind != PX_STATEMENT_DROP)
-        return px_feedback(command, ast->kind == PX_STATEMENT_ANALYZE ? "Index analyzed." : "Index altered.");
+        return px_feedback(command, ast->kind == PX_STATEMENT_ANALYZE ? "Index analyzed."
+                                                                      : "Index altered.");
     if (owner == NULL)
         return px_feedback(command, "Index dropped.");
 
@@ -251,7 +279,8 @@ px_change_index(PxCommand *command, const PxAstStatement *ast)
         if (strcmp(index->name, ast->object.name) != 0)
             continue;
         if (index->kind >= PX_INDEX_UNIQUE_CONSTRAINT)
-            return px_fail_at(command->error, name.offset, 2429, "cannot drop index used for enforcement of unique/primary key");
+            return px_fail_at(command->error, name.offset, 2429,
+                              "cannot drop index used for enforcement of unique/primary key");
         remove_index(definition, i);
     }
     return put_definition(command, table, definition, "Index dropped.");

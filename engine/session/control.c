@@ -10,8 +10,9 @@ px_alter_settings(PxCommand *command, const PxAstStatement *ast)
     bool system_wide = ast->kind == PX_STATEMENT_SET_SYSTEM;
 
     PX_EACH (PxAstSetting, setting, &ast->settings) {
-        if (system_wide ? !px_instance_set(session->instance, setting->name, setting->value, command->error)
-                        : !px_session_set(session, setting->name, setting->value, command->error)) {
+        if (system_wide
+                ? !px_instance_set(session->instance, setting->name, setting->value, command->error)
+                : !px_session_set(session, setting->name, setting->value, command->error)) {
             px_error_locate(command->error, setting->offset);
             return false;
         }
@@ -47,15 +48,19 @@ read_target(char **fields, Target *target)
 
     for (guint i = 0; i < count; i++)
         g_strstrip(fields[i]);
-    if (count < 2 || !g_ascii_string_to_unsigned(fields[0], 10, 1, G_MAXINT64, &target->session, NULL) ||
+    if (count < 2 ||
+        !g_ascii_string_to_unsigned(fields[0], 10, 1, G_MAXINT64, &target->session, NULL) ||
         !g_ascii_string_to_unsigned(fields[1], 10, 1, G_MAXINT64, &target->serial, NULL))
         return false;
     next += next < count && fields[next][0] == '@';
     target->sql_id = next < count ? fields[next++] : NULL;
-    return next == count || (next + 1 == count && g_ascii_string_to_unsigned(fields[next], 10, 1, G_MAXINT64, &target->execution, NULL));
+    return next == count ||
+           (next + 1 == count &&
+            g_ascii_string_to_unsigned(fields[next], 10, 1, G_MAXINT64, &target->execution, NULL));
 }
 
-/* With no statement named, a session's running call is cancelled, or failing that its open cursors. */
+/* With no statement named, a session's running call is cancelled, or failing that its open cursors.
+ */
 static void
 cancel_sql(PxSession *victim, const Target *target)
 {
@@ -85,10 +90,12 @@ await_servers(PxInstance *instance, const Target *target)
         for (guint i = 0; i < instance->sessions->len; i++) {
             const PxSession *session = instance->sessions->pdata[i];
 
-            for (guint j = 0; session->serial == (int64_t)target->serial && j < session->records->len; j++) {
+            for (guint j = 0;
+                 session->serial == (int64_t)target->serial && j < session->records->len; j++) {
                 PxExecution *execution = ((PxRecord *)session->records->pdata[j])->execution;
 
-                held |= px_stopped(px_execution_stop(execution)) && px_execution_grant(execution).servers_held > 0;
+                held |= px_stopped(px_execution_stop(execution)) &&
+                        px_execution_grant(execution).servers_held > 0;
             }
         }
         pthread_mutex_unlock(&instance->lock);
@@ -105,14 +112,18 @@ px_interrupt_session(PxCommand *command, const PxAstStatement *ast)
     PxSession *victim = NULL;
 
     if (!read_target(fields, &target))
-        return px_fail_at(command->error, ast->offset, 26, "missing or invalid session ID; write 'sid,serial#'");
-    if (kills && (int64_t)target.serial == command->session->serial && (int64_t)target.session == command->session->id)
+        return px_fail_at(command->error, ast->offset, 26,
+                          "missing or invalid session ID; write 'sid,serial#'");
+    if (kills && (int64_t)target.serial == command->session->serial &&
+        (int64_t)target.session == command->session->id)
         return px_fail_at(command->error, ast->offset, 27, "cannot kill current session");
     pthread_mutex_lock(&instance->lock);
     for (guint i = 0; i < instance->sessions->len; i++) {
         PxSession *session = instance->sessions->pdata[i];
 
-        victim = session->id == (int64_t)target.session && session->serial == (int64_t)target.serial ? session : victim;
+        victim = session->id == (int64_t)target.session && session->serial == (int64_t)target.serial
+                     ? session
+                     : victim;
     }
     if (victim != NULL && kills)
         px_session_end(victim, PX_ORA_KILLED);

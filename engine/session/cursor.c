@@ -14,12 +14,15 @@ px_cursor_set_columns(PxCursor *cursor, const PxStatement *statement)
 {
     cursor->width = statement->column_names.count;
     cursor->columns = PX_NEW_ARRAY(&cursor->arena, PxResultColumn, cursor->width);
-    cursor->slice = (PxBatch){ .width = cursor->width, .columns = PX_NEW_ARRAY(&cursor->arena, PxVector, cursor->width) };
+    cursor->slice = (PxBatch){ .width = cursor->width,
+                               .columns = PX_NEW_ARRAY(&cursor->arena, PxVector, cursor->width) };
     for (size_t i = 0; i < cursor->width; i++) {
         const PxVariable *column = statement->root->keys.items[i];
 
-        cursor->columns[i] = (PxResultColumn){ px_arena_copy_string(&cursor->arena, statement->column_names.items[i]), column->type,
-                                               column->not_null && column->table != NULL };
+        cursor->columns[i] =
+            (PxResultColumn){ px_arena_copy_string(&cursor->arena,
+                                                   statement->column_names.items[i]),
+                              column->type, column->not_null && column->table != NULL };
     }
 }
 
@@ -52,7 +55,9 @@ read_batch(PxCursor *cursor)
 {
     PxRecord *record = cursor->record;
 
-    cursor->batch = px_call_begin(cursor->session, &cursor->failure) ? px_record_next(record, &cursor->failure) : NULL;
+    cursor->batch = px_call_begin(cursor->session, &cursor->failure)
+                        ? px_record_next(record, &cursor->failure)
+                        : NULL;
     cursor->given = 0;
     if (cursor->batch == NULL)
         px_record_end(record, PX_PROFILE_DONE, cursor->failure);
@@ -66,7 +71,8 @@ px_cursor_fetch(PxCursor *cursor, size_t limit, GError **error)
 
     if (record != NULL && record->session != NULL) {
         record->fetch_calls++;
-        if (cursor->batch == NULL || cursor->given == cursor->batch->count || px_stopped(px_execution_stop(record->execution)))
+        if (cursor->batch == NULL || cursor->given == cursor->batch->count ||
+            px_stopped(px_execution_stop(record->execution)))
             read_batch(cursor);
     }
     if (cursor->failure != NULL)

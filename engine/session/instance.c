@@ -7,7 +7,8 @@ configure_pool(PxInstance *instance)
     const PxSetting *settings = instance->settings;
 
     px_pool_configure(instance->pool, (int)settings[PX_PARAMETER_MIN_SERVERS].number,
-                      (int)settings[PX_PARAMETER_MAX_SERVERS].number, (int)settings[PX_PARAMETER_SERVERS_TARGET].number);
+                      (int)settings[PX_PARAMETER_MAX_SERVERS].number,
+                      (int)settings[PX_PARAMETER_SERVERS_TARGET].number);
 }
 
 static PxInstance *
@@ -71,13 +72,15 @@ px_instance_set(PxInstance *instance, const char *name, const char *value, GErro
     PxParameterId id;
     PxSetting setting;
 
-    if (!px_parameter_find(name, &id, error) || (value != NULL && !px_parameter_parse(id, value, &setting, error)))
+    if (!px_parameter_find(name, &id, error) ||
+        (value != NULL && !px_parameter_parse(id, value, &setting, error)))
         return false;
     pthread_mutex_lock(&instance->lock);
     if (id == PX_PARAMETER_MEMORY_LIMIT) {
         if (!instance->is_set[id])
             instance->former_memory_limit = px_memory_limit();
-        px_memory_set_limit(value != NULL ? (int64_t)setting.number : instance->former_memory_limit);
+        px_memory_set_limit(value != NULL ? (int64_t)setting.number
+                                          : instance->former_memory_limit);
     }
     instance->settings[id] = value != NULL ? setting : px_parameter_default(id);
     instance->is_set[id] = value != NULL;
@@ -90,7 +93,8 @@ px_instance_set(PxInstance *instance, const char *name, const char *value, GErro
 PxSetting
 px_setting(const PxSession *session, PxParameterId id)
 {
-    return session->settings[id].text != NULL ? session->settings[id] : session->instance->settings[id];
+    return session->settings[id].text != NULL ? session->settings[id]
+                                              : session->instance->settings[id];
 }
 
 static void
@@ -104,7 +108,9 @@ describe_session(const PxSession *session, PxSnapshot *snapshot)
     info->serial = session->serial;
     info->name = g_strdup(session->name);
     info->program = g_strdup(session->program);
-    info->status = g_strdup(session->fate == 0 ? status : session->fate == PX_ORA_KILLED ? "KILLED" : "SNIPED");
+    info->status = g_strdup(session->fate == 0               ? status
+                            : session->fate == PX_ORA_KILLED ? "KILLED"
+                                                             : "SNIPED");
     info->event = g_strdup(active ? session->status.event : "SQL*Net message from client");
     info->idle_time = active ? 0 : snapshot->taken_at - session->changed_at;
     for (guint i = 0; i < session->records->len; i++) {

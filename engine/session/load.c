@@ -13,11 +13,14 @@ pack_rows(PxCommand *command, PxDefinition *definition, PxBatchReader next, void
     bool fits = true;
 
     px_segment_writer_init(&writer, &command->statement->arena, definition->columns.count, 0);
-    while (fits && px_session_may_continue(command->session, command->error) && (batch = next(reader, command->error)) != NULL)
+    while (fits && px_session_may_continue(command->session, command->error) &&
+           (batch = next(reader, command->error)) != NULL)
         fits = px_segment_writer_append(&writer, batch->columns, NULL, batch->count, segments);
     if (*command->error == NULL && !(fits && px_segment_writer_flush(&writer, segments)))
         px_fail_memory(command->error);
-    return *command->error == NULL ? px_table_new(definition, (PxSegment **)segments->pdata, segments->len) : NULL;
+    return *command->error == NULL
+               ? px_table_new(definition, (PxSegment **)segments->pdata, segments->len)
+               : NULL;
 }
 
 static bool
@@ -46,7 +49,8 @@ load(PxCommand *command, PxDefinition *definition, PxBatchReader next, void *rea
         return rows != NULL && insert_rows(command->session, rows, command->error);
     PxAstStatement creation = { .object = { definition->name, PX_NO_OFFSET } };
     bool skip;
-    if (!px_lock_name(command, &creation.object) || !px_check_name_free(command, &creation, PX_OBJECT_TABLE, &skip))
+    if (!px_lock_name(command, &creation.object) ||
+        !px_check_name_free(command, &creation, PX_OBJECT_TABLE, &skip))
         return false;
     px_catalog_put(catalog, px_object_ref(rows));
     return true;
@@ -55,12 +59,13 @@ load(PxCommand *command, PxDefinition *definition, PxBatchReader next, void *rea
 static bool
 check_name(const char *name, GError **error)
 {
-    return (name[0] != '\0' && strchr(name, '"') == NULL) || px_fail(error, 911, "a name cannot be empty or hold a double quote: %s", name);
+    return (name[0] != '\0' && strchr(name, '"') == NULL) ||
+           px_fail(error, 911, "a name cannot be empty or hold a double quote: %s", name);
 }
 
 bool
-px_session_load(PxSession *session, const char *table, const PxResultColumn *columns, size_t width, PxBatchReader next,
-                void *reader, GError **error)
+px_session_load(PxSession *session, const char *table, const PxResultColumn *columns, size_t width,
+                PxBatchReader next, void *reader, GError **error)
 {
     g_autoptr(PxDefinition) definition = px_definition_new(table);
     GError *failure = NULL;
@@ -73,10 +78,12 @@ px_session_load(PxSession *session, const char *table, const PxResultColumn *col
             return false;
         if (px_definition_find_column(definition, columns[i].name) >= 0)
             return px_fail(error, 957, "duplicate column name: %s", columns[i].name);
-        px_definition_add_column(definition, &(PxTableColumn){ .name = columns[i].name, .type = columns[i].type });
+        px_definition_add_column(
+            definition, &(PxTableColumn){ .name = columns[i].name, .type = columns[i].type });
     }
     PxCommand command = px_command_new(session, &sql, &failure);
-    g_autoptr(PxCursor) cursor = px_command_finish(&command, px_call_begin(session, &failure) && load(&command, definition, next, reader));
+    g_autoptr(PxCursor) cursor = px_command_finish(
+        &command, px_call_begin(session, &failure) && load(&command, definition, next, reader));
     px_call_end(session);
     if (failure != NULL)
         g_propagate_error(error, failure);

@@ -16,7 +16,8 @@ holds_servers(const PxSession *session)
     for (guint i = 0; i < session->records->len; i++) {
         const PxRecord *record = session->records->pdata[i];
 
-        if (record->emulation->ends_idle_blockers && px_execution_grant(record->execution).servers_held > 0)
+        if (record->emulation->ends_idle_blockers &&
+            px_execution_grant(record->execution).servers_held > 0)
             return true;
     }
     return false;
@@ -30,15 +31,18 @@ end_idle_blockers(PxInstance *instance, int64_t patience)
     for (guint i = 0; i < instance->sessions->len; i++) {
         PxSession *session = instance->sessions->pdata[i];
 
-        if (session->call_depth == 0 && session->fate == 0 && px_clock_now() - session->changed_at > patience && holds_servers(session))
+        if (session->call_depth == 0 && session->fate == 0 &&
+            px_clock_now() - session->changed_at > patience && holds_servers(session))
             px_session_end(session, PX_ORA_IDLE_TOO_LONG);
     }
 }
 
 static void
-add_activity(PxInstance *instance, const PxRecord *record, const PxProfile *profile, int server, PxActivity row)
+add_activity(PxInstance *instance, const PxRecord *record, const PxProfile *profile, int server,
+             PxActivity row)
 {
-    const PxPlanLine *line = px_profile_line(profile, px_execution_active_line(record->execution, server));
+    const PxPlanLine *line =
+        px_profile_line(profile, px_execution_active_line(record->execution, server));
 
     row.session_id = server >= 0 ? PX_FIRST_SERVER_SID + server : record->holder.session_id;
     row.session_serial = server >= 0 ? 1 : record->session_serial;
@@ -55,7 +59,10 @@ static void
 sample_record(PxInstance *instance, const PxRecord *record, const PxSnapshot *pool, int64_t sample)
 {
     g_autoptr(PxProfile) profile = px_record_profile(record);
-    PxActivity row = { .sample = sample, .moment = px_moment_now(), .execution_id = record->execution_id, .memory = profile->memory };
+    PxActivity row = { .sample = sample,
+                       .moment = px_moment_now(),
+                       .execution_id = record->execution_id,
+                       .memory = profile->memory };
 
     g_strlcpy(row.sql_id, record->sql_id, sizeof(row.sql_id));
     for (guint i = 0; i < profile->lines->len; i++)
@@ -96,7 +103,8 @@ watch(void *data)
 
     pthread_mutex_lock(&instance->lock);
     while (!instance->closing) {
-        int64_t patience = (int64_t)(instance->settings[PX_PARAMETER_IDLE_BLOCKER_TIME].number * 60 * PX_NANOSECONDS_PER_SECOND);
+        int64_t patience = (int64_t)(instance->settings[PX_PARAMETER_IDLE_BLOCKER_TIME].number *
+                                     60 * PX_NANOSECONDS_PER_SECOND);
         int64_t now = px_clock_now();
 
         if (patience > 0)
@@ -105,8 +113,10 @@ watch(void *data)
             sample_sessions(instance, ++samples);
             next_sample = now + SAMPLE_NANOSECONDS;
         }
-        px_clock_wait_until(&instance->monitor_wake, &instance->lock,
-                            patience > 0 ? MIN(next_sample, now + MAX(patience / 100, BLOCKER_CHECK_NANOSECONDS)) : next_sample);
+        px_clock_wait_until(
+            &instance->monitor_wake, &instance->lock,
+            patience > 0 ? MIN(next_sample, now + MAX(patience / 100, BLOCKER_CHECK_NANOSECONDS))
+                         : next_sample);
     }
     pthread_mutex_unlock(&instance->lock);
     return NULL;

@@ -10,22 +10,36 @@
 #define ACCEPTED "Accepted, with no effect"
 
 const PxParameter px_parameters[PX_PARAMETER_COUNT] = {
-    { "cpu_count", PX_VALUE_WHOLE, true, NULL, NULL, PX_MOST_SERVERS, "Cores, from which the default DOP follows" },
-    { "dop", PX_VALUE_WHOLE, false, "0", NULL, PX_MOST_SERVERS, "The session's DOP; 0 leaves it to the engine" },
-    { "emulate", PX_VALUE_CHOICE, false, "native", "native 9i 11g 19c 26ai", 0, "The release whose restrictions apply" },
-    { "max_idle_blocker_time", PX_VALUE_REAL, true, "0", NULL, 1e6, "Minutes for which an idle session may hold servers that others need" },
+    { "cpu_count", PX_VALUE_WHOLE, true, NULL, NULL, PX_MOST_SERVERS,
+      "Cores, from which the default DOP follows" },
+    { "dop", PX_VALUE_WHOLE, false, "0", NULL, PX_MOST_SERVERS,
+      "The session's DOP; 0 leaves it to the engine" },
+    { "emulate", PX_VALUE_CHOICE, false, "native", "native 9i 11g 19c 26ai", 0,
+      "The release whose restrictions apply" },
+    { "max_idle_blocker_time", PX_VALUE_REAL, true, "0", NULL, 1e6,
+      "Minutes for which an idle session may hold servers that others need" },
     { "memory_limit", PX_VALUE_SIZE, true, NULL, NULL, 9e18, "Cap on tables plus work areas" },
     { "nls_date_format", PX_VALUE_TEXT, false, "DD-MON-RR", NULL, 0, "Default format of DATE" },
-    { "nls_timestamp_format", PX_VALUE_TEXT, false, "DD-MON-RR HH.MI.SSXFF AM", NULL, 0, "Default format of TIMESTAMP" },
-    { "parallel_degree_limit", PX_VALUE_WHOLE, false, "CPU", "CPU IO AUTO", PX_MOST_SERVERS, "Cap on automatic DOP" },
-    { "parallel_degree_policy", PX_VALUE_CHOICE, false, "MANUAL", "MANUAL LIMITED AUTO ADAPTIVE", 0, "Whether DOP is automatic and statements queue" },
-    { "parallel_disabled_programs", PX_VALUE_TEXT, true, "", NULL, 0, "Programs, separated by commas, whose sessions have parallel query disabled" },
-    { "parallel_max_servers", PX_VALUE_WHOLE, true, "256", NULL, PX_MOST_SERVERS, "Size of the PX server pool" },
-    { "parallel_min_percent", PX_VALUE_WHOLE, false, "0", NULL, 100, "Least share of its servers with which a statement may run" },
-    { "parallel_min_servers", PX_VALUE_WHOLE, true, "0", NULL, PX_MOST_SERVERS, "Servers that are started in advance and kept" },
-    { "parallel_queue_timeout", PX_VALUE_REAL, false, "0", NULL, 1e9, "Seconds for which a statement may queue; 0 for ever" },
-    { "parallel_servers_target", PX_VALUE_WHOLE, true, NULL, NULL, PX_MOST_SERVERS, "Servers in use beyond which statements queue" },
-    { "pga_aggregate_target", PX_VALUE_SIZE, false, NULL, NULL, 9e18, "Memory for work areas, beyond which they spill" },
+    { "nls_timestamp_format", PX_VALUE_TEXT, false, "DD-MON-RR HH.MI.SSXFF AM", NULL, 0,
+      "Default format of TIMESTAMP" },
+    { "parallel_degree_limit", PX_VALUE_WHOLE, false, "CPU", "CPU IO AUTO", PX_MOST_SERVERS,
+      "Cap on automatic DOP" },
+    { "parallel_degree_policy", PX_VALUE_CHOICE, false, "MANUAL", "MANUAL LIMITED AUTO ADAPTIVE", 0,
+      "Whether DOP is automatic and statements queue" },
+    { "parallel_disabled_programs", PX_VALUE_TEXT, true, "", NULL, 0,
+      "Programs, separated by commas, whose sessions have parallel query disabled" },
+    { "parallel_max_servers", PX_VALUE_WHOLE, true, "256", NULL, PX_MOST_SERVERS,
+      "Size of the PX server pool" },
+    { "parallel_min_percent", PX_VALUE_WHOLE, false, "0", NULL, 100,
+      "Least share of its servers with which a statement may run" },
+    { "parallel_min_servers", PX_VALUE_WHOLE, true, "0", NULL, PX_MOST_SERVERS,
+      "Servers that are started in advance and kept" },
+    { "parallel_queue_timeout", PX_VALUE_REAL, false, "0", NULL, 1e9,
+      "Seconds for which a statement may queue; 0 for ever" },
+    { "parallel_servers_target", PX_VALUE_WHOLE, true, NULL, NULL, PX_MOST_SERVERS,
+      "Servers in use beyond which statements queue" },
+    { "pga_aggregate_target", PX_VALUE_SIZE, false, NULL, NULL, 9e18,
+      "Memory for work areas, beyond which they spill" },
     { "current_schema", PX_VALUE_TEXT, false, "PXBENCH", NULL, 0, ACCEPTED },
     { "cursor_sharing", PX_VALUE_TEXT, false, "EXACT", NULL, 0, ACCEPTED },
     { "max_dump_file_size", PX_VALUE_TEXT, false, "UNLIMITED", NULL, 0, ACCEPTED },
@@ -46,7 +60,9 @@ px_parameter_find(const char *name, PxParameterId *id, GError **error)
         if (g_ascii_strcasecmp(px_parameters[*id].name, name) == 0)
             return true;
     }
-    return px_fail(error, 2248, "invalid option: %s is not a parameter that pxbench has; V$PARAMETER lists those", name);
+    return px_fail(
+        error, 2248,
+        "invalid option: %s is not a parameter that pxbench has; V$PARAMETER lists those", name);
 }
 
 /* GLib's own table of interned strings has a lock that ThreadSanitizer cannot see. */
@@ -69,17 +85,21 @@ numeric(double number)
 {
     char text[G_ASCII_DTOSTR_BUF_SIZE];
 
-    return (PxSetting){ intern(g_ascii_formatd(text, sizeof(text), number == floor(number) ? "%.0f" : "%.15g", number)), number };
+    return (PxSetting){ intern(g_ascii_formatd(text, sizeof(text),
+                                               number == floor(number) ? "%.0f" : "%.15g", number)),
+                        number };
 }
 
 static bool
 parse_choice(const PxParameter *parameter, const char *text, PxSetting *setting)
 {
-    g_auto(GStrv) choices = g_strsplit(parameter->choices != NULL ? parameter->choices : "", " ", -1);
+    g_auto(GStrv) choices =
+        g_strsplit(parameter->choices != NULL ? parameter->choices : "", " ", -1);
 
     for (int i = 0; choices[i] != NULL; i++) {
         if (g_ascii_strcasecmp(choices[i], text) == 0) {
-            *setting = (PxSetting){ intern(choices[i]), parameter->form == PX_VALUE_CHOICE ? i : 0 };
+            *setting =
+                (PxSetting){ intern(choices[i]), parameter->form == PX_VALUE_CHOICE ? i : 0 };
             return true;
         }
     }
@@ -92,7 +112,9 @@ parse_number(const PxParameter *parameter, const char *text, PxSetting *setting)
     static const char units[] = "KMGT";
     char *rest;
     double number = g_ascii_strtod(text, &rest);
-    const char *unit = parameter->form == PX_VALUE_SIZE && *rest != '\0' ? strchr(units, g_ascii_toupper(*rest)) : NULL;
+    const char *unit = parameter->form == PX_VALUE_SIZE && *rest != '\0'
+                           ? strchr(units, g_ascii_toupper(*rest))
+                           : NULL;
 
     if (rest == text)
         return false;
@@ -100,7 +122,9 @@ parse_number(const PxParameter *parameter, const char *text, PxSetting *setting)
         number = floor(ldexp(number, 10 * (int)(unit - units + 1)));
         rest += g_ascii_toupper(rest[1]) == 'B' ? 2 : 1;
     }
-    if (*rest != '\0' || !(number >= (parameter->form == PX_VALUE_SIZE ? 1 << 20 : 0) && number <= parameter->most) ||
+    if (*rest != '\0' ||
+        !(number >= (parameter->form == PX_VALUE_SIZE ? 1 << 20 : 0) &&
+          number <= parameter->most) ||
         (parameter->form != PX_VALUE_REAL && number != floor(number)))
         return false;
     *setting = numeric(number);
@@ -113,7 +137,8 @@ px_parameter_parse(PxParameterId id, const char *text, PxSetting *setting, GErro
     const PxParameter *parameter = &px_parameters[id];
 
     if ((id == PX_PARAMETER_DATE_FORMAT || id == PX_PARAMETER_TIMESTAMP_FORMAT) &&
-        !px_date_format_check(id == PX_PARAMETER_DATE_FORMAT ? PX_TYPE_DATE : PX_TYPE_TIMESTAMP, text, error))
+        !px_date_format_check(id == PX_PARAMETER_DATE_FORMAT ? PX_TYPE_DATE : PX_TYPE_TIMESTAMP,
+                              text, error))
         return false;
     if (parameter->form == PX_VALUE_TEXT) {
         *setting = (PxSetting){ intern(text), 0 };
@@ -122,13 +147,18 @@ px_parameter_parse(PxParameterId id, const char *text, PxSetting *setting, GErro
     if (parse_choice(parameter, text, setting))
         return true;
     if (parameter->form == PX_VALUE_CHOICE)
-        return px_fail(error, 96, "invalid value %s for parameter %s, must be from among %s", text, parameter->name, parameter->choices);
+        return px_fail(error, 96, "invalid value %s for parameter %s, must be from among %s", text,
+                       parameter->name, parameter->choices);
     if (parse_number(parameter, text, setting))
         return true;
     if (parameter->form == PX_VALUE_SIZE)
-        return px_fail(error, 68, "invalid value %s for parameter %s, must be a size of at least 1M, such as 300M", text, parameter->name);
-    return px_fail(error, 68, "invalid value %s for parameter %s, must be a %snumber between 0 and %.0f", text, parameter->name,
-                   parameter->form == PX_VALUE_WHOLE ? "whole " : "", parameter->most);
+        return px_fail(
+            error, 68,
+            "invalid value %s for parameter %s, must be a size of at least 1M, such as 300M", text,
+            parameter->name);
+    return px_fail(
+        error, 68, "invalid value %s for parameter %s, must be a %snumber between 0 and %.0f", text,
+        parameter->name, parameter->form == PX_VALUE_WHOLE ? "whole " : "", parameter->most);
 }
 
 static int
@@ -136,7 +166,8 @@ usable_cores(void)
 {
     cpu_set_t cores;
 
-    return sched_getaffinity(0, sizeof(cores), &cores) == 0 ? CPU_COUNT(&cores) : (int)g_get_num_processors();
+    return sched_getaffinity(0, sizeof(cores), &cores) == 0 ? CPU_COUNT(&cores)
+                                                            : (int)g_get_num_processors();
 }
 
 PxSetting

@@ -21,7 +21,10 @@
 /* A serial statement is monitored once it has run this long. */
 #define PX_LONG_RUN_NANOSECONDS INT64_C(5000000000)
 
-enum { PX_ORA_KILLED = 28, PX_ORA_IDLE_TOO_LONG = 2396 };
+enum {
+    PX_ORA_KILLED = 28,
+    PX_ORA_IDLE_TOO_LONG = 2396
+};
 
 typedef enum {
     PX_STAT_QUERIES,
@@ -91,9 +94,9 @@ struct PxInstance {
     PxSetting settings[PX_PARAMETER_COUNT];
     bool is_set[PX_PARAMETER_COUNT];
     GPtrArray *sessions;
-    GPtrArray *monitored;       /* PxRecord: the latest that were parallel or long */
-    GHashTable *execution_ids;  /* SQL_ID -> executions so far */
-    GArray *activity;           /* PxActivity */
+    GPtrArray *monitored;      /* PxRecord: the latest that were parallel or long */
+    GHashTable *execution_ids; /* SQL_ID -> executions so far */
+    GArray *activity;          /* PxActivity */
     int64_t statistics[PX_STAT_COUNT];
     int64_t last_serial;
     int64_t last_cursor;
@@ -178,7 +181,7 @@ void px_call_end(PxSession *session);
 bool px_session_may_continue(PxSession *session, GError **error);
 const PxBind *px_find_bind(const PxSession *session, const char *name);
 void px_refresh_settings(PxSession *session);
-void px_session_interrupt(PxSession *session, bool idle_cursors_too); /* lock held */
+void px_session_interrupt(PxSession *session, bool idle_cursors_too);               /* lock held */
 PxAstParallel px_parallel_mode(const PxSession *session, PxAstParallelScope scope); /* lock held */
 void px_session_end(PxSession *session, int fate);                                  /* lock held */
 
@@ -188,9 +191,9 @@ const PxBatch *px_record_next(PxRecord *record, GError **error);
 void px_record_rest(PxRecord *record);
 void px_record_end(PxRecord *record, PxProfileStatus status, const GError *failure);
 void px_record_release(PxInstance *instance, PxRecord *record);
-void px_record_unref(PxRecord *record);                            /* lock held */
-void px_record_freeze(PxRecord *record);                           /* lock held */
-PxProfile *px_record_profile(const PxRecord *record);              /* lock held */
+void px_record_unref(PxRecord *record);                              /* lock held */
+void px_record_freeze(PxRecord *record);                             /* lock held */
+PxProfile *px_record_profile(const PxRecord *record);                /* lock held */
 void px_record_describe(const PxRecord *record, PxCursorInfo *info); /* lock held */
 
 /* cursor.c */
@@ -218,8 +221,10 @@ bool px_alter_table(PxCommand *command, const PxAstStatement *ast);
 bool px_truncate_table(PxCommand *command, const PxAstStatement *ast);
 bool px_check_column_names(PxCommand *command, const PxAstQuery *query, size_t given);
 PxTable *px_find_table(PxCommand *command, const PxAstName *name);
-bool px_find_columns(PxCommand *command, const PxDefinition *definition, const PxList *names, size_t **columns);
-bool px_add_constraint(PxCommand *command, PxDefinition *definition, const PxTable *rows, const PxAstConstraint *ast);
+bool px_find_columns(PxCommand *command, const PxDefinition *definition, const PxList *names,
+                     size_t **columns);
+bool px_impose_constraint(PxCommand *command, PxDefinition *definition, const PxTable *rows,
+                          const PxAstConstraint *ast);
 bool px_drop_constraint(PxCommand *command, PxDefinition *definition, const PxAstConstraint *ast);
 bool px_create_index(PxCommand *command, const PxAstStatement *ast);
 bool px_change_index(PxCommand *command, const PxAstStatement *ast);
@@ -230,7 +235,8 @@ bool px_drop_object(PxCommand *command, const PxAstStatement *ast);
 void px_forget_plans(PxSession *session);
 
 /* False, with the error, when the name is in use; true with *skip under IF NOT EXISTS. */
-bool px_check_name_free(PxCommand *command, const PxAstStatement *ast, PxObjectKind replaceable, bool *skip);
+bool px_check_name_free(PxCommand *command, const PxAstStatement *ast, PxObjectKind replaceable,
+                        bool *skip);
 
 /* control.c: ALTER SESSION and ALTER SYSTEM. */
 bool px_alter_settings(PxCommand *command, const PxAstStatement *ast);
@@ -239,13 +245,15 @@ bool px_interrupt_session(PxCommand *command, const PxAstStatement *ast);
 
 /* procedures.c and block.c. Arguments are lists of PxSqlValue. */
 bool px_has_procedure(const char *name);
-bool px_call_procedure(PxSession *session, const char *name, const PxList *arguments, GError **error);
-bool px_match_arguments(const char *name, const char *parameters, const PxList *arguments, PxValue *values, size_t count,
-                        GError **error);
+bool px_call_procedure(PxSession *session, const char *name, const PxList *arguments,
+                       GError **error);
+bool px_match_arguments(const char *name, const char *parameters, const PxList *arguments,
+                        PxValue *values, size_t count, GError **error);
 bool px_run_block(PxCommand *command, const PxAstStatement *ast);
 
 /* views.c */
-PxTable *px_open_virtual(PxSession *session, const char *name, const PxList *arguments, GError **error);
+PxTable *px_open_virtual(PxSession *session, const char *name, const PxList *arguments,
+                         GError **error);
 void px_add_virtual_names(GPtrArray *names);
 
 /* The value as text, for the caller to free; NULL for NULL. */

@@ -21,7 +21,8 @@ px_value_to_string(const PxValue *value)
 
 /* Puts each argument at its parameter's place among `values`; `parameters` is their names. */
 bool
-px_match_arguments(const char *name, const char *parameters, const PxList *arguments, PxValue *values, size_t count, GError **error)
+px_match_arguments(const char *name, const char *parameters, const PxList *arguments,
+                   PxValue *values, size_t count, GError **error)
 {
     g_auto(GStrv) names = g_strsplit(parameters, " ", -1);
 
@@ -30,10 +31,12 @@ px_match_arguments(const char *name, const char *parameters, const PxList *argum
         const PxSqlValue *argument = arguments->items[i];
         size_t place = argument->name != NULL ? 0 : MIN(i, g_strv_length(names));
 
-        while (argument->name != NULL && names[place] != NULL && strcmp(names[place], argument->name) != 0)
+        while (argument->name != NULL && names[place] != NULL &&
+               strcmp(names[place], argument->name) != 0)
             place++;
         if (names[place] == NULL)
-            return px_fail(error, 6553, "PLS-306: wrong number or types of arguments in call to '%s'", name);
+            return px_fail(error, 6553,
+                           "PLS-306: wrong number or types of arguments in call to '%s'", name);
         values[place] = argument->value;
     }
     return true;
@@ -44,19 +47,25 @@ static bool
 gather_table_statistics(PxSession *session, const PxValue *values, GError **error)
 {
     g_autofree char *given = px_value_to_string(&values[1]);
-    g_autofree char *name = given == NULL ? g_strdup("") : given[0] == '"' ? g_shell_unquote(given, NULL) : g_ascii_strup(given, -1);
-    g_autoptr(PxObject) table = name != NULL ? px_catalog_find(session->instance->catalog, name) : NULL;
+    g_autofree char *name = given == NULL     ? g_strdup("")
+                            : given[0] == '"' ? g_shell_unquote(given, NULL)
+                                              : g_ascii_strup(given, -1);
+    g_autoptr(PxObject) table =
+        name != NULL ? px_catalog_find(session->instance->catalog, name) : NULL;
 
     if (table != NULL && table->kind == PX_OBJECT_TABLE)
         return true;
-    return px_fail(error, 20000, "Unable to analyze TABLE %s, insufficient privileges or does not exist", given != NULL ? given : "NULL");
+    return px_fail(error, 20000,
+                   "Unable to analyze TABLE %s, insufficient privileges or does not exist",
+                   given != NULL ? given : "NULL");
 }
 
 static bool
 put(PxSession *session, const PxValue *values, GError **error)
 {
     if (session->output->len > MOST_OUTPUT_BYTES)
-        return px_fail(error, 20000, "ORU-10027: buffer overflow, limit of %zu bytes", MOST_OUTPUT_BYTES);
+        return px_fail(error, 20000, "ORU-10027: buffer overflow, limit of %zu bytes",
+                       MOST_OUTPUT_BYTES);
     px_value_append_in(session->output, &values[0], &session->environment);
     return true;
 }
@@ -78,7 +87,8 @@ seed_random(PxSession *session, const PxValue *values, GError **error)
     (void)error;
     session->environment.random_state = 0;
     for (const char *next = seed; next != NULL && *next != '\0'; next++)
-        session->environment.random_state = px_hash_mix(session->environment.random_state + (guchar)*next);
+        session->environment.random_state =
+            px_hash_mix(session->environment.random_state + (guchar)*next);
     return true;
 }
 
@@ -87,7 +97,8 @@ sleep_for(PxSession *session, const PxValue *values, GError **error)
 {
     PxValue seconds;
 
-    if (!px_value_convert(&session->environment, &values[0], px_type_of(PX_TYPE_DOUBLE), &(PxArena){ 0 }, &seconds, error))
+    if (!px_value_convert(&session->environment, &values[0], px_type_of(PX_TYPE_DOUBLE),
+                          &(PxArena){ 0 }, &seconds, error))
         return false;
     if (seconds.kind == PX_TYPE_NULL || !(seconds.real >= 0 && seconds.real < 1e9))
         return px_fail(error, 38148, "invalid time limit specified");
@@ -97,8 +108,9 @@ sleep_for(PxSession *session, const PxValue *values, GError **error)
     return px_session_may_continue(session, error);
 }
 
-#define GATHER_OPTIONS \
-    "ESTIMATE_PERCENT BLOCK_SAMPLE METHOD_OPT DEGREE GRANULARITY CASCADE STATTAB STATID STATOWN NO_INVALIDATE FORCE OPTIONS"
+#define GATHER_OPTIONS                                                                            \
+    "ESTIMATE_PERCENT BLOCK_SAMPLE METHOD_OPT DEGREE GRANULARITY CASCADE STATTAB STATID STATOWN " \
+    "NO_INVALIDATE FORCE OPTIONS"
 
 /* One with no function is accepted, and has nothing to do here. */
 static const struct Procedure {
@@ -106,7 +118,8 @@ static const struct Procedure {
     const char *parameters;
     bool (*call)(PxSession *session, const PxValue *values, GError **error);
 } procedures[] = {
-    { "DBMS_STATS.GATHER_TABLE_STATS", "OWNNAME TABNAME PARTNAME " GATHER_OPTIONS, gather_table_statistics },
+    { "DBMS_STATS.GATHER_TABLE_STATS", "OWNNAME TABNAME PARTNAME " GATHER_OPTIONS,
+      gather_table_statistics },
     { "DBMS_STATS.GATHER_SCHEMA_STATS", "OWNNAME " GATHER_OPTIONS, NULL },
     { "DBMS_STATS.GATHER_INDEX_STATS", "OWNNAME INDNAME PARTNAME " GATHER_OPTIONS, NULL },
     { "DBMS_OUTPUT.ENABLE", "BUFFER_SIZE", NULL },
@@ -144,6 +157,7 @@ px_call_procedure(PxSession *session, const char *name, const PxList *arguments,
     const struct Procedure *procedure = find_procedure(name);
     PxValue values[MOST_PARAMETERS];
 
-    return px_match_arguments(name, procedure->parameters, arguments, values, MOST_PARAMETERS, error) &&
+    return px_match_arguments(name, procedure->parameters, arguments, values, MOST_PARAMETERS,
+                              error) &&
            (procedure->call == NULL || procedure->call(session, values, error));
 }

@@ -53,7 +53,8 @@ monitor(PxInstance *instance, PxRecord *record)
     if (record->is_monitored)
         return;
     record->is_monitored = true;
-    for (guint i = 0; instance->monitored->len >= MOST_MONITORED && i < instance->monitored->len; i++) {
+    for (guint i = 0; instance->monitored->len >= MOST_MONITORED && i < instance->monitored->len;
+         i++) {
         if (((PxRecord *)instance->monitored->pdata[i])->session == NULL) {
             g_ptr_array_remove_index(instance->monitored, i);
             break;
@@ -97,9 +98,12 @@ run_settings(PxSession *session, PxRecord *record)
         .emulation = record->emulation,
         .pga_target = (int64_t)px_setting(session, PX_PARAMETER_PGA_TARGET).number,
         .min_percent = automatic ? 0 : (int)px_setting(session, PX_PARAMETER_MIN_PERCENT).number,
-        /* A statement within a statement may be holding servers already, so it must not wait for more. */
-        .may_queue = (automatic || statement->asks_queuing) && !statement->shuns_queuing && !is_running(session),
-        .queue_patience = (int64_t)(px_setting(session, PX_PARAMETER_QUEUE_TIMEOUT).number * PX_NANOSECONDS_PER_SECOND),
+        /* A statement within a statement may be holding servers already, so it must not wait for
+           more. */
+        .may_queue = (automatic || statement->asks_queuing) && !statement->shuns_queuing &&
+                     !is_running(session),
+        .queue_patience = (int64_t)(px_setting(session, PX_PARAMETER_QUEUE_TIMEOUT).number *
+                                    PX_NANOSECONDS_PER_SECOND),
     };
 }
 
@@ -121,7 +125,8 @@ enrol(PxSession *session, PxRecord *record)
     g_ptr_array_add(session->records, record);
     px_record_unref(session->last);
     session->last = ref(record);
-    if (record->statement->trees.count > 0 || (hint != NULL && strcmp(hint->ast->name, "MONITOR") == 0))
+    if (record->statement->trees.count > 0 ||
+        (hint != NULL && strcmp(hint->ast->name, "MONITOR") == 0))
         monitor(instance, record);
     if (settings.may_queue && record->statement->trees.count > 0)
         record->crowd = px_take_snapshot(instance);
@@ -229,7 +234,9 @@ px_record_end(PxRecord *record, PxProfileStatus status, const GError *failure)
     session->environment.random_state = px_execution_random_state(record->execution);
 
     pthread_mutex_lock(&instance->lock);
-    record->status = failure == NULL ? status : failure->code == PX_ORA_CANCELLED ? PX_PROFILE_CANCELLED : PX_PROFILE_FAILED;
+    record->status = failure == NULL                     ? status
+                     : failure->code == PX_ORA_CANCELLED ? PX_PROFILE_CANCELLED
+                                                         : PX_PROFILE_FAILED;
     record->error = failure != NULL ? g_strdup(failure->message) : NULL;
     record->ended_at = px_clock_now();
     record->session = NULL;
@@ -261,7 +268,8 @@ px_record_freeze(PxRecord *record)
 static int64_t
 queued_time(const PxRecord *record, int64_t now)
 {
-    return record->holder.queued_time + (record->holder.queued ? now - record->holder.queued_since : 0);
+    return record->holder.queued_time +
+           (record->holder.queued ? now - record->holder.queued_since : 0);
 }
 
 static void
@@ -292,7 +300,9 @@ px_record_profile(const PxRecord *record)
     int64_t now = record->session != NULL ? px_clock_now() : record->ended_at;
     bool was_ended = record->session != NULL && px_stopped(px_execution_stop(record->execution));
 
-    profile->status = was_ended ? PX_PROFILE_CANCELLED : record->holder.queued ? PX_PROFILE_QUEUED : record->status;
+    profile->status = was_ended               ? PX_PROFILE_CANCELLED
+                      : record->holder.queued ? PX_PROFILE_QUEUED
+                                              : record->status;
     profile->error = g_strdup(record->error);
     profile->sql = g_strdup(record->sql);
     profile->sql_id = g_strdup(record->sql_id);
@@ -301,7 +311,10 @@ px_record_profile(const PxRecord *record)
     profile->session = g_strdup(record->session_name);
     profile->elapsed = now - record->started_at;
     profile->queued_time = queued_time(record, now);
-    profile->idle_time = record->holder.idle && px_execution_grant(record->execution).servers_held > 0 ? now - record->idle_since : 0;
+    profile->idle_time =
+        record->holder.idle && px_execution_grant(record->execution).servers_held > 0
+            ? now - record->idle_since
+            : 0;
     profile->cores = (int64_t)px_parameter_default(PX_PARAMETER_CPU_COUNT).number;
     profile->rows = record->rows;
     profile->fetch_calls = record->fetch_calls;
@@ -324,7 +337,8 @@ dop_reason(const PxStatement *statement, PxGrant grant)
         return "parallel query is disabled";
     if (statement->trees.count == 0)
         return NULL;
-    return grant.trees > 0 && grant.dop_granted < statement->dop ? "too few free servers" : sources[statement->dop_source];
+    return grant.trees > 0 && grant.dop_granted < statement->dop ? "too few free servers"
+                                                                 : sources[statement->dop_source];
 }
 
 void
@@ -339,12 +353,16 @@ px_record_describe(const PxRecord *record, PxCursorInfo *info)
     info->session_id = record->holder.session_id;
     info->session = g_strdup(record->session_name);
     info->program = g_strdup(record->session->program);
-    info->state = record->holder.queued ? PX_CURSOR_QUEUED : idle ? PX_CURSOR_IDLE : PX_CURSOR_RUNNING;
+    info->state = record->holder.queued ? PX_CURSOR_QUEUED
+                  : idle                ? PX_CURSOR_IDLE
+                                        : PX_CURSOR_RUNNING;
     info->sql = g_strdup(record->sql);
     info->sql_id = g_strdup(record->sql_id);
     info->execution_id = record->execution_id;
     info->dop_requested = statement->trees.count > 0 ? statement->dop : 1;
-    info->dop_granted = statement->trees.count == 0 ? 1 : grant.trees > 0 ? grant.dop_granted : PX_UNKNOWN;
+    info->dop_granted = statement->trees.count == 0 ? 1
+                        : grant.trees > 0           ? grant.dop_granted
+                                                    : PX_UNKNOWN;
     info->dop_reason = g_strdup(dop_reason(statement, grant));
     info->servers_requested = grant.servers_requested;
     if (grant.trees == 0 && statement->trees.count > 0)

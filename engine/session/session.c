@@ -20,7 +20,8 @@ free_session_id(const PxInstance *instance)
     int64_t id = 1;
 
     for (guint i = 0; i < instance->sessions->len; i++)
-        taken[MIN(((PxSession *)instance->sessions->pdata[i])->id, instance->sessions->len + 1)] = true;
+        taken[MIN(((PxSession *)instance->sessions->pdata[i])->id, instance->sessions->len + 1)] =
+            true;
     while (id <= instance->sessions->len && taken[id])
         id++;
     return id;
@@ -37,9 +38,12 @@ px_session_new(PxInstance *instance, const char *name, const char *program)
     session->records = g_ptr_array_new();
     session->status.number = -1;
     session->changed_at = px_clock_now();
-    session->environment = (PxEnvironment){ .user = "PXBENCH", .random_state = px_hash_mix((uint64_t)session->changed_at) };
+    session->environment =
+        (PxEnvironment){ .user = "PXBENCH",
+                         .random_state = px_hash_mix((uint64_t)session->changed_at) };
     session->binds = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_bind);
-    session->explained = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)px_profile_free);
+    session->explained =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)px_profile_free);
     session->output = g_string_new(NULL);
 
     pthread_mutex_lock(&instance->lock);
@@ -78,7 +82,8 @@ px_session_set(PxSession *session, const char *name, const char *value, GError *
     if (!px_parameter_find(name, &id, error))
         return false;
     if (px_parameters[id].is_system_wide)
-        return px_fail(error, 2096, "%s is not modifiable for one session; use ALTER SYSTEM", px_parameters[id].name);
+        return px_fail(error, 2096, "%s is not modifiable for one session; use ALTER SYSTEM",
+                       px_parameters[id].name);
     if (!px_parameter_parse(id, value, &setting, error))
         return false;
     pthread_mutex_lock(&session->instance->lock);
@@ -101,17 +106,20 @@ px_session_get(PxSession *session, const char *name)
 }
 
 bool
-px_session_bind(PxSession *session, const char *name, PxType type, const PxValue *value, GError **error)
+px_session_bind(PxSession *session, const char *name, PxType type, const PxValue *value,
+                GError **error)
 {
     PxBind *bind = g_new0(PxBind, 1);
 
     bind->type = type;
-    if (!px_value_convert(&session->environment, value, type, &bind->strings, &bind->value, error)) {
+    if (!px_value_convert(&session->environment, value, type, &bind->strings, &bind->value,
+                          error)) {
         free_bind(bind);
         return false;
     }
     if (px_kind_is_text(bind->value.kind))
-        bind->value.text = px_text_copy(&bind->strings, px_text_bytes(&bind->value.text), bind->value.text.length);
+        bind->value.text =
+            px_text_copy(&bind->strings, px_text_bytes(&bind->value.text), bind->value.text.length);
     g_hash_table_replace(session->binds, g_ascii_strup(name, -1), bind);
     return true;
 }
@@ -150,7 +158,8 @@ PxAstParallel
 px_parallel_mode(const PxSession *session, PxAstParallelScope scope)
 {
     bool is_native = px_emulation_find(px_setting(session, PX_PARAMETER_EMULATE).text)->is_native;
-    bool disabled = scope == PX_AST_PARALLEL_QUERY ? is_disabled_program(session) : scope == PX_AST_PARALLEL_DML && !is_native;
+    bool disabled = scope == PX_AST_PARALLEL_QUERY ? is_disabled_program(session)
+                                                   : scope == PX_AST_PARALLEL_DML && !is_native;
 
     if (session->has_mode[scope])
         return session->modes[scope];
@@ -170,7 +179,8 @@ px_refresh_settings(PxSession *session)
     planning->emulation = px_emulation_find(px_setting(session, PX_PARAMETER_EMULATE).text);
     planning->cores = MAX((int)px_setting(session, PX_PARAMETER_CPU_COUNT).number, 1);
     planning->dop = (int)px_setting(session, PX_PARAMETER_DOP).number;
-    planning->policy = (PxDegreePolicy)MIN((int)px_setting(session, PX_PARAMETER_DEGREE_POLICY).number, PX_POLICY_AUTO);
+    planning->policy = (PxDegreePolicy)MIN(
+        (int)px_setting(session, PX_PARAMETER_DEGREE_POLICY).number, PX_POLICY_AUTO);
     limit = (int)px_setting(session, PX_PARAMETER_DEGREE_LIMIT).number;
     for (PxAstParallelScope scope = 0; scope < G_N_ELEMENTS(planning->modes); scope++)
         planning->modes[scope] = px_parallel_mode(session, scope);
@@ -186,8 +196,10 @@ px_session_may_continue(PxSession *session, GError **error)
     if (session->fate == PX_ORA_KILLED)
         return px_fail(error, PX_ORA_KILLED, "your session has been killed");
     if (session->fate != 0)
-        return px_fail(error, PX_ORA_IDLE_TOO_LONG, "exceeded maximum idle time, please connect again");
-    return !px_stopped(&session->stop) || px_fail(error, PX_ORA_CANCELLED, "user requested cancel of current operation");
+        return px_fail(error, PX_ORA_IDLE_TOO_LONG,
+                       "exceeded maximum idle time, please connect again");
+    return !px_stopped(&session->stop) ||
+           px_fail(error, PX_ORA_CANCELLED, "user requested cancel of current operation");
 }
 
 bool

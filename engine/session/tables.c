@@ -18,7 +18,8 @@ px_find_table(PxCommand *command, const PxAstName *name)
 }
 
 bool
-px_find_columns(PxCommand *command, const PxDefinition *definition, const PxList *names, size_t **columns)
+px_find_columns(PxCommand *command, const PxDefinition *definition, const PxList *names,
+                size_t **columns)
 {
     *columns = PX_NEW_ARRAY(&command->statement->arena, size_t, names->count);
     for (size_t i = 0; i < names->count; i++) {
@@ -26,11 +27,13 @@ px_find_columns(PxCommand *command, const PxDefinition *definition, const PxList
         int column = px_definition_find_column(definition, name->name);
 
         if (column < 0)
-            return px_fail_at(command->error, name->offset, 904, "\"%s\": invalid identifier", name->name);
+            return px_fail_at(command->error, name->offset, 904, "\"%s\": invalid identifier",
+                              name->name);
         (*columns)[i] = (size_t)column;
         for (size_t earlier = 0; earlier < i; earlier++) {
             if ((*columns)[earlier] == (size_t)column)
-                return px_fail_at(command->error, name->offset, 957, "duplicate column name: %s", name->name);
+                return px_fail_at(command->error, name->offset, 957, "duplicate column name: %s",
+                                  name->name);
         }
     }
     return true;
@@ -38,25 +41,31 @@ px_find_columns(PxCommand *command, const PxDefinition *definition, const PxList
 
 /* Checks a default by computing it once. */
 static bool
-set_default(PxCommand *command, PxDefinition *definition, PxTableColumn *column, const PxAstExpression *ast, PxValue *value)
+set_default(PxCommand *command, PxDefinition *definition, PxTableColumn *column,
+            const PxAstExpression *ast, PxValue *value)
 {
     *value = (PxValue){ .kind = PX_TYPE_NULL };
     if (ast == NULL)
         return true;
-    column->default_text = px_arena_copy_text(&definition->arena, command->sql->text + ast->offset, (size_t)(ast->end - ast->offset));
-    return px_bind_constant(command->statement, &command->host, ast, &column->type, value, command->error);
+    column->default_text = px_arena_copy_text(&definition->arena, command->sql->text + ast->offset,
+                                              (size_t)(ast->end - ast->offset));
+    return px_bind_constant(command->statement, &command->host, ast, &column->type, value,
+                            command->error);
 }
 
 static bool
 add_column(PxCommand *command, PxDefinition *definition, const PxAstColumn *ast, PxValue *initial)
 {
     if (!ast->has_type)
-        return px_fail_at(command->error, ast->offset, 2263, "need to specify the datatype for this column");
+        return px_fail_at(command->error, ast->offset, 2263,
+                          "need to specify the datatype for this column");
     if (px_definition_find_column(definition, ast->name) >= 0)
         return px_fail_at(command->error, ast->offset, 957, "duplicate column name: %s", ast->name);
     if (definition->columns.count == PX_MOST_COLUMNS)
-        return px_fail_at(command->error, ast->offset, 1792, "maximum number of columns in a table or view is %d", PX_MOST_COLUMNS);
-    PxTableColumn *column = px_definition_add_column(definition, &(PxTableColumn){ .name = ast->name, .type = ast->type });
+        return px_fail_at(command->error, ast->offset, 1792,
+                          "maximum number of columns in a table or view is %d", PX_MOST_COLUMNS);
+    PxTableColumn *column = px_definition_add_column(
+        definition, &(PxTableColumn){ .name = ast->name, .type = ast->type });
     return set_default(command, definition, column, ast->default_value, initial);
 }
 
@@ -67,7 +76,8 @@ unnamed_column(const PxAstQuery *query)
     while (query->branches.count > 0)
         query = query->branches.items[0];
     PX_EACH (PxAstItem, item, &query->items) {
-        if (item->alias == NULL && item->expression->kind != PX_AST_NAME && item->expression->kind != PX_AST_STAR)
+        if (item->alias == NULL && item->expression->kind != PX_AST_NAME &&
+            item->expression->kind != PX_AST_STAR)
             return item->expression;
     }
     return NULL;
@@ -80,8 +90,10 @@ px_check_column_names(PxCommand *command, const PxAstQuery *query, size_t given)
     const PxAstExpression *unnamed = given == 0 ? unnamed_column(query) : NULL;
 
     if (given > 0 && given != command->statement->column_names.count)
-        return px_fail_at(command->error, query->offset, 1730, "invalid number of column names specified");
-    return unnamed == NULL || px_fail_at(command->error, unnamed->offset, 998, "must name this expression with a column alias");
+        return px_fail_at(command->error, query->offset, 1730,
+                          "invalid number of column names specified");
+    return unnamed == NULL || px_fail_at(command->error, unnamed->offset, 998,
+                                         "must name this expression with a column alias");
 }
 
 static bool
@@ -96,7 +108,8 @@ add_query_columns(PxCommand *command, PxDefinition *definition, const PxAstTable
         return false;
     for (size_t i = 0; i < statement->column_names.count; i++) {
         const PxVariable *source = statement->root->keys.items[i];
-        PxAstColumn column = { .name = statement->column_names.items[i], .offset = table->query->offset };
+        PxAstColumn column = { .name = statement->column_names.items[i],
+                               .offset = table->query->offset };
 
         if (table->columns.count > 0)
             column = *(PxAstColumn *)table->columns.items[i];
@@ -110,20 +123,25 @@ add_query_columns(PxCommand *command, PxDefinition *definition, const PxAstTable
 }
 
 static bool
-read_partition_values(PxCommand *command, const PxDefinition *definition, const PxAstPartition *ast, PxPartition *partition)
+read_partition_values(PxCommand *command, const PxDefinition *definition, const PxAstPartition *ast,
+                      PxPartition *partition)
 {
     bool ranges = definition->method == PX_PARTITION_RANGE;
 
-    *partition = (PxPartition){ ast->name, PX_NEW_ARRAY(&command->statement->arena, PxValue, ast->values.count), 0 };
+    *partition =
+        (PxPartition){ ast->name,
+                       PX_NEW_ARRAY(&command->statement->arena, PxValue, ast->values.count), 0 };
     if (ranges && ast->values.count != definition->partition_key_count)
-        return px_fail_at(command->error, ast->offset, 14017, "partition bound list has the wrong number of elements");
+        return px_fail_at(command->error, ast->offset, 14017,
+                          "partition bound list has the wrong number of elements");
     PX_EACH (PxAstExpression, value, &ast->values) {
         size_t key = definition->partition_keys[ranges ? partition->value_count : 0];
         PxType type = px_definition_column(definition, key)->type;
 
         type = type.kind == PX_TYPE_CHAR ? type : px_type_of(type.kind);
         if (value->kind != PX_AST_DEFAULT &&
-            !px_bind_constant(command->statement, &command->host, value, &type, &partition->values[partition->value_count], command->error))
+            !px_bind_constant(command->statement, &command->host, value, &type,
+                              &partition->values[partition->value_count], command->error))
             return false;
         partition->value_count += ranges || value->kind != PX_AST_DEFAULT;
     }
@@ -139,23 +157,29 @@ compare_values(const PxValue *left, const PxValue *right)
 }
 
 static bool
-check_partition(PxCommand *command, const PxDefinition *definition, const PxPartition *partition, PxOffset offset)
+check_partition(PxCommand *command, const PxDefinition *definition, const PxPartition *partition,
+                PxOffset offset)
 {
     int order = 0;
 
     if (px_definition_find_partition(definition, partition->name) >= 0)
-        return px_fail_at(command->error, offset, 14013, "duplicate partition name: %s", partition->name);
+        return px_fail_at(command->error, offset, 14013, "duplicate partition name: %s",
+                          partition->name);
     if (definition->method == PX_PARTITION_RANGE && definition->partitions.count > 0) {
         const PxPartition *previous = px_list_last(&definition->partitions);
 
         for (size_t key = 0; order == 0 && key < partition->value_count; key++)
             order = compare_values(&previous->values[key], &partition->values[key]);
-        return order < 0 || px_fail_at(command->error, offset, 14037, "partition bound of partition %s is too high", previous->name);
+        return order < 0 ||
+               px_fail_at(command->error, offset, 14037,
+                          "partition bound of partition %s is too high", previous->name);
     }
     PX_EACH (PxPartition, earlier, &definition->partitions) {
         for (size_t pair = 0; pair < earlier->value_count * partition->value_count; pair++) {
-            if (compare_values(&earlier->values[pair / partition->value_count], &partition->values[pair % partition->value_count]) == 0)
-                return px_fail_at(command->error, offset, 14312, "value already exists in partition %s", earlier->name);
+            if (compare_values(&earlier->values[pair / partition->value_count],
+                               &partition->values[pair % partition->value_count]) == 0)
+                return px_fail_at(command->error, offset, 14312,
+                                  "value already exists in partition %s", earlier->name);
         }
     }
     return true;
@@ -164,25 +188,31 @@ check_partition(PxCommand *command, const PxDefinition *definition, const PxPart
 static bool
 add_partitions(PxCommand *command, PxDefinition *definition, const PxAstPartitioning *ast)
 {
-    static const PxPartitionMethod methods[] = {
-        [PX_AST_BY_RANGE] = PX_PARTITION_RANGE, [PX_AST_BY_LIST] = PX_PARTITION_LIST, [PX_AST_BY_HASH] = PX_PARTITION_HASH };
+    static const PxPartitionMethod methods[] = { [PX_AST_BY_RANGE] = PX_PARTITION_RANGE,
+                                                 [PX_AST_BY_LIST] = PX_PARTITION_LIST,
+                                                 [PX_AST_BY_HASH] = PX_PARTITION_HASH };
     size_t *keys;
 
     if (ast->method == PX_AST_UNPARTITIONED)
         return true;
     if (ast->count > MOST_PARTITIONS || (ast->method == PX_AST_BY_LIST && ast->columns.count > 1))
-        return px_fail_unsupported(command->error, ast->offset, "more than %d partitions, or a list on several columns", MOST_PARTITIONS);
+        return px_fail_unsupported(command->error, ast->offset,
+                                   "more than %d partitions, or a list on several columns",
+                                   MOST_PARTITIONS);
     if (!px_find_columns(command, definition, &ast->columns, &keys))
         return false;
     definition->method = methods[ast->method];
     px_definition_set_partition_keys(definition, keys, ast->columns.count);
     for (size_t i = 0; i < (size_t)MAX(ast->count, 1); i++) {
-        PxAstPartition given = i < ast->partitions.count ? *(PxAstPartition *)ast->partitions.items[i] : (PxAstPartition){ 0 };
+        PxAstPartition given = i < ast->partitions.count
+                                   ? *(PxAstPartition *)ast->partitions.items[i]
+                                   : (PxAstPartition){ 0 };
         PxPartition partition;
 
         if (given.name == NULL)
             given.name = px_arena_format(&command->statement->arena, "SYS_P%zu", i + 1);
-        if (!read_partition_values(command, definition, &given, &partition) || !check_partition(command, definition, &partition, given.offset))
+        if (!read_partition_values(command, definition, &given, &partition) ||
+            !check_partition(command, definition, &partition, given.offset))
             return false;
         px_definition_add_partition(definition, &partition);
     }
@@ -217,11 +247,12 @@ px_define_table(PxCommand *command, const PxAstStatement *ast)
         return NULL;
     }
     PX_EACH (PxAstConstraint, constraint, &table->constraints) {
-        if (!px_add_constraint(command, definition, NULL, constraint))
+        if (!px_impose_constraint(command, definition, NULL, constraint))
             return NULL;
     }
     if (!add_partitions(command, definition, &table->partitioning) ||
-        (table->query != NULL && !px_bind_table_load(command->statement, &command->host, definition, command->error)))
+        (table->query != NULL &&
+         !px_bind_table_load(command->statement, &command->host, definition, command->error)))
         return NULL;
     return g_steal_pointer(&definition);
 }
@@ -238,14 +269,16 @@ px_create_table(PxCommand *command, const PxAstStatement *ast)
         return false;
     g_autoptr(PxTable) table = px_table_new(definition, NULL, 0);
     if (ast->table->query != NULL)
-        return px_command_write(command, table, PX_STAT_DDL) && px_feedback(command, "Table created.");
+        return px_command_write(command, table, PX_STAT_DDL) &&
+               px_feedback(command, "Table created.");
     px_command_close_schema(command);
     px_catalog_put(command->session->instance->catalog, px_object_ref(table));
     return px_feedback(command, "Table created.");
 }
 
 static bool
-extend_segment(PxCommand *command, GPtrArray *segments, const PxSegment *old, PxTypeKind kind, const PxValue *value)
+extend_segment(PxCommand *command, GPtrArray *segments, const PxSegment *old, PxTypeKind kind,
+               const PxValue *value)
 {
     PxSegment *segment = px_segment_new(old->width + 1, old->count, old->partition);
     PxColumn *columns = px_columns_new(&command->statement->arena, 2);
@@ -264,7 +297,8 @@ extend_segment(PxCommand *command, GPtrArray *segments, const PxSegment *old, Px
 }
 
 static PxTable *
-add_column_to_rows(PxCommand *command, PxDefinition *definition, const PxTable *table, const PxAstColumn *column)
+add_column_to_rows(PxCommand *command, PxDefinition *definition, const PxTable *table,
+                   const PxAstColumn *column)
 {
     g_autoptr(GPtrArray) segments = px_segments_new();
     PxValue initial;
@@ -288,20 +322,25 @@ only_widens(PxType old, PxType wanted)
         return old.length > 0 && wanted.length >= old.length;
     return old.kind == PX_TYPE_NUMBER &&
            ((wanted.precision == 0 && !wanted.has_scale) ||
-            (old.precision > 0 && wanted.scale >= old.scale && wanted.precision - wanted.scale >= old.precision - old.scale));
+            (old.precision > 0 && wanted.scale >= old.scale &&
+             wanted.precision - wanted.scale >= old.precision - old.scale));
 }
 
 static bool
-modify_column(PxCommand *command, PxDefinition *definition, const PxTable *table, const PxAstColumn *ast)
+modify_column(PxCommand *command, PxDefinition *definition, const PxTable *table,
+              const PxAstColumn *ast)
 {
     int position = px_definition_find_column(definition, ast->name);
     PxValue ignored;
 
     if (position < 0)
-        return px_fail_at(command->error, ast->offset, 904, "\"%s\": invalid identifier", ast->name);
+        return px_fail_at(command->error, ast->offset, 904, "\"%s\": invalid identifier",
+                          ast->name);
     PxTableColumn *column = px_definition_column(definition, (size_t)position);
-    if (ast->has_type && (table->row_count > 0 || definition->partitions.count > 0) && !only_widens(column->type, ast->type))
-        return px_fail_unsupported(command->error, ast->offset, "a change of type, other than widening, in a table with rows");
+    if (ast->has_type && (table->row_count > 0 || definition->partitions.count > 0) &&
+        !only_widens(column->type, ast->type))
+        return px_fail_unsupported(command->error, ast->offset,
+                                   "a change of type, other than widening, in a table with rows");
     if (ast->has_type)
         column->type = ast->type;
     return set_default(command, definition, column, ast->default_value, &ignored);
@@ -331,7 +370,7 @@ px_alter_table(PxCommand *command, const PxAstStatement *ast)
     PX_EACH (PxAstConstraint, constraint, &ast->table->dropped_constraints)
         fine = fine && px_drop_constraint(command, definition, constraint);
     PX_EACH (PxAstConstraint, constraint, &ast->table->constraints)
-        fine = fine && px_add_constraint(command, definition, table, constraint);
+        fine = fine && px_impose_constraint(command, definition, table, constraint);
     px_command_close_schema(command);
     if (fine)
         px_catalog_put(command->session->instance->catalog, px_object_ref(table));
@@ -350,7 +389,8 @@ px_truncate_table(PxCommand *command, const PxAstStatement *ast)
     for (size_t i = 0; i < definition->indexes.count; i++) {
         PxIndex *index = definition->indexes.items[i];
 
-        definition->indexes.items[i] = px_index_new(index->name, index->kind, index->columns, index->width);
+        definition->indexes.items[i] =
+            px_index_new(index->name, index->kind, index->columns, index->width);
         px_index_unref(index);
     }
     px_catalog_put(command->session->instance->catalog, &px_table_new(definition, NULL, 0)->object);

@@ -9,7 +9,9 @@ px_cell_prefix(const char *string, size_t length)
 {
     if (string == NULL || strlen(string) <= length)
         return px_value_string(string);
-    return (PxValue){ .kind = PX_TYPE_VARCHAR2, .text = px_text_make(string, (size_t)(g_utf8_prev_char(string + length + 1) - string)) };
+    return (PxValue){ .kind = PX_TYPE_VARCHAR2,
+                      .text = px_text_make(
+                          string, (size_t)(g_utf8_prev_char(string + length + 1) - string)) };
 }
 
 void
@@ -17,8 +19,10 @@ px_view_add(PxViewRows *rows, const PxValue *values, size_t count)
 {
     g_assert(count == rows->definition->columns.count);
     for (size_t i = 0; i < count; i++)
-        rows->row[i] = *px_column_repeat(&rows->cells[i], px_definition_column(rows->definition, i)->type.kind, &values[i], 1);
-    rows->is_full = rows->is_full || !px_segment_writer_append(&rows->writer, rows->row, NULL, 1, rows->segments);
+        rows->row[i] = *px_column_repeat(
+            &rows->cells[i], px_definition_column(rows->definition, i)->type.kind, &values[i], 1);
+    rows->is_full = rows->is_full ||
+                    !px_segment_writer_append(&rows->writer, rows->row, NULL, 1, rows->segments);
 }
 
 static void
@@ -60,14 +64,16 @@ fill_display_cursor(PxViewRows *rows)
     for (guint i = 0; sql_id != NULL && i < records->len; i++) {
         const PxRecord *record = records->pdata[i];
 
-        if (strcmp(record->sql_id, sql_id) == 0 && (found == NULL || record->execution_id > found->execution_id))
+        if (strcmp(record->sql_id, sql_id) == 0 &&
+            (found == NULL || record->execution_id > found->execution_id))
             found = record;
     }
     g_autoptr(PxProfile) profile = found != NULL ? px_record_profile(found) : NULL;
     if (profile != NULL)
         add_plan_text(rows, profile, &rows->arguments[2]);
     else
-        PX_VIEW_ROW(rows, px_cell_text("NOTE: cannot fetch plan; no such statement is still known"));
+        PX_VIEW_ROW(rows,
+                    px_cell_text("NOTE: cannot fetch plan; no such statement is still known"));
 }
 
 static int
@@ -93,9 +99,11 @@ static void
 add_table(PxViewRows *rows, const PxTable *table)
 {
     int degree = table->definition->degree;
-    g_autofree char *text = degree == PX_DEFAULT_DEGREE ? g_strdup("DEFAULT") : g_strdup_printf("%d", degree);
+    g_autofree char *text =
+        degree == PX_DEFAULT_DEGREE ? g_strdup("DEFAULT") : g_strdup_printf("%d", degree);
 
-    PX_VIEW_ROW(rows, px_cell_text(table->object.name), px_cell_figure((int64_t)table->row_count), px_cell_text(text),
+    PX_VIEW_ROW(rows, px_cell_text(table->object.name), px_cell_figure((int64_t)table->row_count),
+                px_cell_text(text),
                 px_cell_text(table->definition->method != PX_PARTITION_NONE ? "YES" : "NO"));
 }
 
@@ -107,7 +115,8 @@ add_partitions(PxViewRows *rows, const PxTable *table)
 
         for (size_t segment = 0; segment < table->segment_count; segment++)
             count += table->segments[segment]->partition == i ? table->segments[segment]->count : 0;
-        PX_VIEW_ROW(rows, px_cell_text(table->object.name), px_cell_text(((PxPartition *)table->definition->partitions.items[i])->name),
+        PX_VIEW_ROW(rows, px_cell_text(table->object.name),
+                    px_cell_text(((PxPartition *)table->definition->partitions.items[i])->name),
                     px_cell_figure((int64_t)i + 1), px_cell_figure((int64_t)count));
     }
 }
@@ -141,14 +150,17 @@ fill_indexes(PxViewRows *rows)
 static const PxVirtual general_views[] = {
     { "DUAL", "DUMMY", fill_dual, NULL },
     { "DBMS_XPLAN.DISPLAY", "PLAN_TABLE_OUTPUT", fill_display, "TABLE_NAME STATEMENT_ID FORMAT" },
-    { "DBMS_XPLAN.DISPLAY_CURSOR", "PLAN_TABLE_OUTPUT", fill_display_cursor, "SQL_ID CURSOR_CHILD_NO FORMAT" },
+    { "DBMS_XPLAN.DISPLAY_CURSOR", "PLAN_TABLE_OUTPUT", fill_display_cursor,
+      "SQL_ID CURSOR_CHILD_NO FORMAT" },
     { "USER_TABLES", "TABLE_NAME NUM_ROWS:N DEGREE PARTITIONED", fill_tables, NULL },
-    { "USER_TAB_PARTITIONS", "TABLE_NAME PARTITION_NAME PARTITION_POSITION:N NUM_ROWS:N", fill_partitions, NULL },
+    { "USER_TAB_PARTITIONS", "TABLE_NAME PARTITION_NAME PARTITION_POSITION:N NUM_ROWS:N",
+      fill_partitions, NULL },
     { "USER_INDEXES", "INDEX_NAME TABLE_NAME UNIQUENESS", fill_indexes, NULL },
     { 0 },
 };
 
-static const PxVirtual *const view_lists[] = { general_views, px_session_views, px_statement_views };
+static const PxVirtual *const view_lists[] = { general_views, px_session_views,
+                                               px_statement_views };
 
 static PxDefinition *
 define_view(const PxVirtual *view)
@@ -158,11 +170,15 @@ define_view(const PxVirtual *view)
 
     for (char **column = columns; *column != NULL; column++) {
         char *mark = strchr(*column, ':');
-        PxTypeKind kind = mark == NULL ? PX_TYPE_VARCHAR2 : mark[1] == 'N' ? PX_TYPE_NUMBER : mark[1] == 'D' ? PX_TYPE_DATE : PX_TYPE_TIMESTAMP;
+        PxTypeKind kind = mark == NULL     ? PX_TYPE_VARCHAR2
+                          : mark[1] == 'N' ? PX_TYPE_NUMBER
+                          : mark[1] == 'D' ? PX_TYPE_DATE
+                                           : PX_TYPE_TIMESTAMP;
 
         if (mark != NULL)
             *mark = '\0';
-        px_definition_add_column(definition, &(PxTableColumn){ .name = *column, .type = px_type_of(kind) });
+        px_definition_add_column(definition,
+                                 &(PxTableColumn){ .name = *column, .type = px_type_of(kind) });
     }
     return definition;
 }
@@ -174,7 +190,11 @@ fill_view(PxSession *session, const PxVirtual *view, const PxValue *arguments, G
     g_autoptr(GPtrArray) segments = px_segments_new();
     size_t width = definition->columns.count;
     PxArena arena = { .account = px_account_new(NULL) };
-    PxViewRows rows = { .session = session, .arguments = arguments, .error = error, .segments = segments, .definition = definition };
+    PxViewRows rows = { .session = session,
+                        .arguments = arguments,
+                        .error = error,
+                        .segments = segments,
+                        .definition = definition };
 
     rows.cells = px_columns_new(&arena, width);
     rows.row = PX_NEW_ARRAY(&arena, PxVector, width);
@@ -185,7 +205,8 @@ fill_view(PxSession *session, const PxVirtual *view, const PxValue *arguments, G
     if (*error == NULL && (rows.is_full || !px_segment_writer_flush(&rows.writer, segments)))
         px_fail_memory(error);
     px_free(arena.account);
-    return *error == NULL ? px_table_new(definition, (PxSegment **)segments->pdata, segments->len) : NULL;
+    return *error == NULL ? px_table_new(definition, (PxSegment **)segments->pdata, segments->len)
+                          : NULL;
 }
 
 PxTable *
@@ -199,13 +220,15 @@ px_open_virtual(PxSession *session, const char *name, const PxList *arguments, G
         for (const PxVirtual *view = view_lists[i]; view->name != NULL; view++) {
             if (strcmp(view->name, name) != 0 || (view->parameters != NULL) != (arguments != NULL))
                 continue;
-            if (arguments != NULL && !px_match_arguments(name, view->parameters, arguments, values, MOST_ARGUMENTS, error))
+            if (arguments != NULL && !px_match_arguments(name, view->parameters, arguments, values,
+                                                         MOST_ARGUMENTS, error))
                 return NULL;
             return fill_view(session, view, values, error);
         }
     }
-    if (g_str_has_prefix(name, "V$") || g_str_has_prefix(name, "GV$") || g_str_has_prefix(name, "DBA_") ||
-        g_str_has_prefix(name, "DBMS_") || strcmp(name, "ALL_OBJECTS") == 0)
+    if (g_str_has_prefix(name, "V$") || g_str_has_prefix(name, "GV$") ||
+        g_str_has_prefix(name, "DBA_") || g_str_has_prefix(name, "DBMS_") ||
+        strcmp(name, "ALL_OBJECTS") == 0)
         px_fail_unsupported(error, PX_NO_OFFSET, "%s", name);
     return NULL;
 }

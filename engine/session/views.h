@@ -29,7 +29,8 @@ typedef struct {
 extern const PxVirtual px_session_views[];
 extern const PxVirtual px_statement_views[];
 
-/* The monitored executions, and any other that is open or is a session's latest. The caller frees it. */
+/* The monitored executions, and any other that is open or is a session's latest. The caller frees
+ * it. */
 GPtrArray *px_known_records(const PxInstance *instance);
 
 void px_view_add(PxViewRows *rows, const PxValue *values, size_t count);
