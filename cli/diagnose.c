@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/input.h"
+#include "cli/prove.h"
 #include "diagnosis/diagnosis.h"
 #include "reports/text/diagnosis_set.h"
 
@@ -134,11 +135,14 @@ static PxExit
 diagnose(PxCli *cli)
 {
     gboolean saving = false;
+    gboolean proving = false;
     g_autofree char *label = NULL;
     g_autofree char *against = NULL;
     const GOptionEntry entries[] = {
         { "against", 0, 0, G_OPTION_ARG_FILENAME, &against,
           "Rank what changed from this good run or file", "GOOD" },
+        { "prove", 0, 0, G_OPTION_ARG_NONE, &proving,
+          "Run a stored run again with each fix, and measure the gain", NULL },
         { "save", 0, 0, G_OPTION_ARG_NONE, &saving, "Store each pasted plan as a run", NULL },
         { "label", 0, 0, G_OPTION_ARG_FILENAME, &label, "Label the runs that --save stores",
           "TEXT" },
@@ -155,6 +159,10 @@ diagnose(PxCli *cli)
             cli, "name a run, a file with Oracle's plan text, or - for standard input");
     if (label != NULL && !saving)
         return px_cli_usage_error(cli, "--label goes with --save");
+    if (proving && (saving || against != NULL))
+        return px_cli_usage_error(cli, "--prove goes with neither --save nor --against");
+    if (proving)
+        return px_cli_prove(cli);
     for (size_t i = 0; i < cli->operand_count; i++) {
         if (strcmp(cli->operands[i], "-") == 0 && isatty(STDIN_FILENO))
             px_cli_note("paste the plan, then press Ctrl-D");
@@ -178,6 +186,7 @@ const PxCommand px_command_diagnose = {
                "v$pq_tqstat listings, among any other text.\n\n"
                "Examples:\n"
                "  pxbench diagnose last\n"
+               "  pxbench diagnose --prove 12\n"
                "  pxbench diagnose monitor.txt --save\n"
                "  pxbench diagnose slow.txt --against fast.txt\n",
     .takes = PX_TAKES_FORMAT | PX_TAKES_STORE,

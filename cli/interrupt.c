@@ -1,0 +1,69 @@
+#include "cli/interrupt.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "cli/cli.h"
+
+static void
+wake(G_GNUC_UNUSED int signal_number)
+{
+}
+
+static sigset_t
+interrupt_set(void)
+{
+    sigset_t signals;
+
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGINT);
+    return signals;
+}
+
+static void *
+await_interrupts(void *data)
+{
+    PxInterrupts *interrupts = data;
+    sigset_t signals = interrupt_set();
+    int64_t stopped_at = 0;
+
+    for (int number; sigwait(&signals, &number) == 0 && !interrupts->ending;) {
+        if (!px_control_is_stopped(interrupts->control))
+            stopped_at = px_clock_now();
+        else if (px_clock_now() - stopped_at > PX_NANOSECONDS_PER_SECOND)
+            _exit(PX_EXIT_INTERRUPTED);
+        px_control_stop(interrupts->control);
+        pthread_kill(interrupts->main_thread, SIGUSR1);
+    }
+    return NULL;
+}
+
+PxInterrupts *
+px_interrupts_new(void)
+{
+    PxInterrupts *interrupts = g_new0(PxInterrupts, 1);
+    sigset_t signals = interrupt_set();
+
+    sigaction(SIGUSR1, &(struct sigaction){ .sa_handler = wake }, NULL);
+    pthread_sigmask(SIG_BLOCK, &signals, NULL);
+    interrupts->control = px_control_new();
+    interrupts->main_thread = pthread_self();
+    if (pthread_create(&interrupts->thread, NULL, await_interrupts, interrupts) != 0)
+        g_error("cannot start a thread");
+    return interrupts;
+}
+
+void
+px_interrupts_free(PxInterrupts *interrupts)
+{
+    sigset_t signals = interrupt_set();
+
+    interrupts->ending = true;
+    pthread_kill(interrupts->thread, SIGINT);
+    pthread_join(interrupts->thread, NULL);
+    px_control_free(interrupts->control);
+    pthread_sigmask(SIG_UNBLOCK, &signals, NULL);
+    g_free(interrupts);
+}

@@ -1,0 +1,9 @@
+/*
+ * prove.h - `pxbench diagnose --prove`: measures each fix that a run's findings offer.
+ */
+#pragma once
+
+#include "cli/cli.h"
+
+/* Proves the stored runs that the operands name, and prints the trials. */
+PxExit px_cli_prove(const PxCli *cli);

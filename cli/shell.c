@@ -1,0 +1,236 @@
+#include "cli/shell.h"
+
+#include <errno.h>
+#include <histedit.h>
+#include <stdio.h>
+
+#include "cli/cli.h"
+#include "workloads/script/reader.h"
+#include "workloads/script/words.h"
+
+#define HISTORY_ENTRIES 2000
+#define MOST_COMPLETIONS_SHOWN 200
+
+typedef struct {
+    PxInterpreter *interpreter;
+    PxScriptReader *reader;
+    EditLine *editor;
+    History *history;
+    char *history_path;
+    GString *entry; /* the lines typed since the last complete step */
+    GString *prompt;
+} Shell;
+
+static Shell *
+shell_of(EditLine *editor)
+{
+    Shell *shell;
+
+    el_get(editor, EL_CLIENTDATA, &shell);
+    return shell;
+}
+
+static char *
+prompt(EditLine *editor)
+{
+    Shell *shell = shell_of(editor);
+    const char *session = px_interpreter_session_name(shell->interpreter);
+    int lines = px_script_reader_open_lines(shell->reader);
+
+    g_string_truncate(shell->prompt, 0);
+    px_append_safe(shell->prompt, g_str_equal(session, "main") ? "SQL" : session);
+    if (lines > 0)
+        g_string_printf(shell->prompt, "%*d  ", (int)shell->prompt->len, lines + 1);
+    else
+        g_string_append(shell->prompt, "> ");
+    return shell->prompt->str;
+}
+
+static int
+compare_names(const void *left, const void *right)
+{
+    return g_ascii_strcasecmp(*(char *const *)left, *(char *const *)right);
+}
+
+/* The distinct names that start with `prefix`, sorted. */
+static GPtrArray *
+find_names(Shell *shell, const char *prefix)
+{
+    PxSession *session = px_interpreter_session(shell->interpreter);
+    GPtrArray *names = session ? px_session_names(session) : g_ptr_array_new_with_free_func(g_free);
+    GPtrArray *matches = g_ptr_array_new_with_free_func(g_free);
+    char *command;
+
+    for (size_t i = 0; (command = px_script_command_name(i)) != NULL; i++)
+        g_ptr_array_add(matches, command);
+    for (guint i = 0; i < names->len; i++)
+        g_ptr_array_add(matches, g_strdup(names->pdata[i]));
+    g_ptr_array_unref(names);
+    g_ptr_array_sort(matches, compare_names);
+    for (guint i = matches->len; i-- > 0;) {
+        if (g_ascii_strncasecmp(matches->pdata[i], prefix, strlen(prefix)) != 0 ||
+            (i > 0 && compare_names(&matches->pdata[i], &matches->pdata[i - 1]) == 0))
+            g_ptr_array_remove_index(matches, i);
+    }
+    return matches;
+}
+
+static void
+show_names(const GPtrArray *names)
+{
+    g_autoptr(GString) list = g_string_new(NULL);
+    g_autoptr(GString) text = g_string_new("\n");
+    PxStyle style = px_style_for(fileno(stdout));
+
+    for (guint i = 0; i < MIN(names->len, MOST_COMPLETIONS_SHOWN); i++)
+        g_string_append_printf(list, "%s ", (const char *)names->pdata[i]);
+    px_append_wrapped(text, &style, 0, list->str);
+    px_cli_print(text);
+}
+
+/* Completes as far as the names agree, in the case that the user is typing in. */
+static unsigned char
+complete(EditLine *editor, G_GNUC_UNUSED int key)
+{
+    const LineInfo *line = el_line(editor);
+    const char *start = line->cursor;
+
+    while (start > line->buffer && px_script_is_name_character(start[-1]))
+        start--;
+    if (start == line->cursor)
+        return el_insertstr(editor, " ") == 0 ? CC_REFRESH : CC_ERROR;
+
+    size_t typed = (size_t)(line->cursor - start);
+    g_autofree char *prefix = g_strndup(start, typed);
+    g_autoptr(GPtrArray) names = find_names(shell_of(editor), prefix);
+
+    if (names->len == 0)
+        return CC_REFRESH_BEEP;
+
+    const char *first = names->pdata[0];
+    const char *last = names->pdata[names->len - 1];
+    size_t shared = typed;
+
+    while (px_script_is_name_character(first[shared]) &&
+           g_ascii_toupper(first[shared]) == g_ascii_toupper(last[shared]))
+        shared++;
+    if (shared == typed && names->len > 1) {
+        show_names(names);
+        return CC_REDISPLAY;
+    }
+
+    g_autofree char *rest = (g_ascii_islower(prefix[0]) ? g_ascii_strdown : g_ascii_strup)(
+        first + typed, (gssize)(shared - typed));
+
+    el_insertstr(editor, rest);
+    return CC_REFRESH;
+}
+
+static char *
+ask(const char *name)
+{
+    char line[4096];
+
+    fprintf(stderr, "Enter value for %s: ", name);
+    if (fgets(line, sizeof line, stdin) == NULL) {
+        clearerr(stdin);
+        fputc('\n', stderr);
+        return NULL;
+    }
+    return g_utf8_make_valid(line, (gssize)strcspn(line, "\n"));
+}
+
+static void
+open_editor(Shell *shell)
+{
+    g_autofree char *folder = g_build_filename(g_get_user_state_dir(), "pxbench", NULL);
+    HistEvent event;
+
+    g_mkdir_with_parents(folder, 0700);
+    shell->history_path = g_build_filename(folder, "history", NULL);
+    shell->history = history_init();
+    history(shell->history, &event, H_SETSIZE, HISTORY_ENTRIES);
+    history(shell->history, &event, H_SETUNIQUE, 1);
+    history(shell->history, &event, H_LOAD, shell->history_path);
+
+    shell->editor = el_init("pxbench", stdin, stdout, stderr);
+    el_set(shell->editor, EL_CLIENTDATA, shell);
+    el_set(shell->editor, EL_EDITOR, "emacs");
+    el_set(shell->editor, EL_SIGNAL, 1);
+    el_set(shell->editor, EL_PROMPT, prompt);
+    el_set(shell->editor, EL_HIST, history, shell->history);
+    el_set(shell->editor, EL_ADDFN, "complete", "Complete a name", complete);
+    el_set(shell->editor, EL_BIND, "^I", "complete", NULL);
+    el_set(shell->editor, EL_BIND, "^R", "em-inc-search-prev", NULL);
+    el_set(shell->editor, EL_BIND, "^W", "ed-delete-prev-word", NULL);
+    el_source(shell->editor, NULL);
+}
+
+/* A statement of several lines is one entry, so that it comes back whole. */
+static void
+remember(Shell *shell, const char *line)
+{
+    const char *rest = line;
+    HistEvent event;
+
+    if (!px_script_accept(&rest, "CONNect"))
+        g_string_append(shell->entry, line);
+    if (px_script_reader_open_lines(shell->reader) > 0)
+        return;
+    if (*g_strstrip(shell->entry->str) != '\0') {
+        history(shell->history, &event, H_ENTER, shell->entry->str);
+        history(shell->history, &event, H_SAVE, shell->history_path);
+    }
+    g_string_truncate(shell->entry, 0);
+}
+
+/* False after EXIT. */
+static bool
+run_line(Shell *shell, PxControl *control, const char *line)
+{
+    g_autoptr(GError) error = NULL;
+
+    px_script_reader_renumber(shell->reader);
+    if (!px_script_reader_feed(shell->reader, line, strlen(line), &error)) {
+        px_cli_fail(error);
+        px_script_reader_discard(shell->reader);
+    }
+    remember(shell, line);
+    for (;;) {
+        g_autoptr(PxScriptStep) step = px_script_reader_next(shell->reader);
+
+        if (step == NULL || !px_interpreter_run(shell->interpreter, step))
+            return step == NULL || px_control_is_stopped(control);
+    }
+}
+
+void
+px_shell_run(PxInterpreter *interpreter, PxControl *control)
+{
+    g_autoptr(PxScriptReader) reader = px_script_reader_new("stdin", false);
+    g_autoptr(GString) entry = g_string_new(NULL);
+    g_autoptr(GString) prompt_text = g_string_new(NULL);
+    Shell shell = { interpreter, reader, .entry = entry, .prompt = prompt_text };
+
+    open_editor(&shell);
+    px_interpreter_variables(interpreter)->ask = ask;
+    fputs("pxbench " PX_VERSION ". End SQL with \";\". HELP lists the commands; Ctrl-D leaves.\n",
+          stderr);
+    for (bool going = true; going;) {
+        int count;
+        const char *line = el_gets(shell.editor, &count);
+        bool signalled = line == NULL && count < 0 && errno == EINTR;
+
+        if (line == NULL)
+            fputc('\n', stderr);
+        going = line != NULL ? run_line(&shell, control, line) : signalled;
+        if (px_control_is_stopped(control)) {
+            px_script_reader_discard(reader);
+            g_string_truncate(entry, 0);
+            px_control_reset(control);
+        }
+    }
+    el_end(shell.editor);
+    history_end(shell.history);
+    g_free(shell.history_path);
+}

@@ -1,0 +1,9 @@
+/*
+ * shell.h - the interactive shell: line editing, history and completion of names.
+ */
+#pragma once
+
+#include "workloads/script/interpreter.h"
+
+/* Reads steps from the terminal until EXIT or Ctrl-D. Ctrl-C ends only the statement or line. */
+void px_shell_run(PxInterpreter *interpreter, PxControl *control);

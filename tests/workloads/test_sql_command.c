@@ -1,0 +1,220 @@
+/*
+ * `pxbench sql`, driven as a user would.
+ */
+#include "tests/workloads/program.h"
+
+#include <poll.h>
+#include <pty.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define ENDLESS \
+    "WITH c (n) AS (SELECT 1 FROM dual UNION ALL SELECT n + 1 FROM c) SELECT MAX(n) FROM c;\n"
+#define EMP2 "CREATE TABLE emp2 PARALLEL 2 AS SELECT level n FROM dual CONNECT BY level <= 896;\n"
+#define QUEUEING "sql --format csv --emulate 11g --max-servers 2 --set parallel_servers_target=2 -"
+#define HOLD_THEN_QUEUE                                                            \
+    EMP2 "SET HEADING OFF\nSESSION a\nOPEN g FOR SELECT 7 FROM emp2;\nFETCH g 1\n" \
+         "SESSION b\nSELECT /*+ STATEMENT_QUEUING */ COUNT(*) FROM emp2;\nPROMPT moved on\n"
+
+typedef struct {
+    const char *arguments;
+    const char *input;
+    int status;
+    const char *output; /* exactly, or after "~" a part */
+    const char *errors; /* a part; "" for none at all */
+} Case;
+
+static void
+check(const Case *cases, size_t count)
+{
+    for (const Case *next = cases; next < cases + count; next++) {
+        g_auto(Finished) finished = run_program(next->arguments, next->input);
+
+        if (finished.status != next->status)
+            fail_msg("%s\n%s\ngave status %d:\n%s", next->arguments, next->input, finished.status,
+                     finished.errors);
+        if (next->output[0] == '~')
+            assert_has(finished.output, next->output + 1);
+        else
+            assert_string_equal(finished.output, next->output);
+        if (next->errors[0] == '\0')
+            assert_string_equal(finished.errors, "");
+        assert_has(finished.errors, next->errors);
+    }
+}
+
+static void
+test_formats(G_GNUC_UNUSED void **state)
+{
+    static const char query[] = "SELECT -0.5 n, 'a,\"b\"' t, NULL e, CHR(27) || 'é' c FROM dual";
+    static const Case cases[] = {
+        { "sql", query, 0, "  N T     E C\n--- ----- - -----\n-.5 a,\"b\"   \\x1bé\n\n", "" },
+        { "sql --format csv", query, 0, "N,T,E,C\n-.5,\"a,\"\"b\"\"\",,\033é\n", "" },
+        { "sql --format json", query, 0,
+          "~{\"columns\": [\"N\", \"T\", \"E\", \"C\"], \"rows\": [\n"
+          "[-0.5, \"a,\\\"b\\\"\", null, \"\\u001B\\u00E9\"]]}",
+          "" },
+        { "sql --format json", "PROMPT hi", 0, "{\"results\": []}\n", "hi" },
+        { "sql --format csv", "SELECT 1 n FROM dual WHERE 1 = 0", 0, "N\n", "" },
+        { "sql", "SELECT 1 n FROM dual WHERE 1 = 0", 0, "", "no rows selected" },
+        { "sql --format csv", "SET HEADING OFF TIMING ON\nPROMPT hi\nSELECT 1 FROM dual;", 0,
+          "hi\n1\n", "Elapsed: 00:00:" },
+        { "sql", "SELECT level FROM dual CONNECT BY level <= 5000;", 0, "~ 4999\n 5000\n",
+          "5000 rows selected." },
+        { "sql --format csv", "CREATE TABLE t (a NUMBER(9,2) NOT NULL, b DATE);\nDESC t", 0,
+          "Name,Null?,Type\nA,NOT NULL,\"NUMBER(9,2)\"\nB,,DATE\n", "" },
+        { "sql", "SET AUTOTRACE TRACEONLY\nSELECT 1 FROM dual;", 0, "~1  rows processed", "" },
+        { "sql", "SET AUTOTRACE TRACEONLY EXPLAIN\n" ENDLESS, 0, "~RECURSIVE WITH", "Explained" },
+        { "sql", EMP2 "SELECT MAX(n) FROM emp2;\nDIAGNOSE", 0, "~TABLE ACCESS FULL", "created" },
+    };
+
+    check(cases, G_N_ELEMENTS(cases));
+}
+
+static void
+test_variables(G_GNUC_UNUSED void **state)
+{
+    static const Case cases[] = {
+        { "sql --format csv --dop 3 --define 'x=a,b'", "PROMPT &dop &x", 0, "3 a,b\n", "" },
+        { "sql --format csv --bind n=4 --bind s=007", "SELECT :n + 1 n, :s s FROM dual", 0,
+          "N,S\n5,007\n", "" },
+        { "sql --format csv --bind s=007", "VARIABLE s NUMBER\nPRINT s", 0, "S\n7\n", "" },
+        { "sql --format csv", "VAR n NUMBER\nEXEC :n := 6 * 7\nSESSION b\nPRINT", 0, "N\n42\n",
+          "" },
+        { "sql --format csv", "COL a NEW_VALUE v\nSELECT 5 a FROM dual;\nPROMPT &v", 0, "A\n5\n5\n",
+          "" },
+        { "sql --format csv", "SET DEFINE OFF\nSELECT 'R&D' a FROM dual", 0, "A\nR&D\n", "" },
+        { "sql --format csv", "SET SERVEROUTPUT ON SIZE 9000\nEXEC DBMS_OUTPUT.PUT_LINE('hi');", 0,
+          "hi\n", "" },
+        { "sql", "@inner one 'two words'", 0, "two words, one\n", "" },
+        { "sql", "SPOOL out\nPROMPT PROMPT again\nSPOOL OFF\n@out.lst", 0, "PROMPT again\nagain\n",
+          "" },
+    };
+
+    write_file("inner.sql", "PROMPT &2, &1\n");
+    check(cases, G_N_ELEMENTS(cases));
+}
+
+static void
+test_errors(G_GNUC_UNUSED void **state)
+{
+    static const Case cases[] = {
+        { "sql", "DEFINE c = 1234567\nSELECT &c FROM nope;\nPROMPT on", 1, "on\n",
+          "stdin:2:16: ORA-00942" },
+        { "sql -c 'SELECT 1 FROM nope'", NULL, 1, "", "\nSELECT 1 FROM nope\n              ^\n" },
+        { "sql", "OPEN c FOR SELECT 1 FROM nope;", 1, "", "stdin:1:26: ORA-00942" },
+        { "sql", "WHENEVER SQLERROR EXIT 7\nSELECT 1 / 0 FROM dual;\nPROMPT on", 7, "",
+          "ORA-01476" },
+        { "sql", "PROMPT a\nEXIT\nPROMPT b", 0, "a\n", "" },
+        { "sql", "FETCH c 5", 1, "", "ORA-01001" },
+        { "sql", "SET TIMMING ON", 1, "", "unknown SET option \"TIMMING\"" },
+        { "sql", "CONNECT scott/tiger", 1, "", "\nCONNECT\n" },
+        { "sql loop.sql", NULL, 1, "", "does one run itself" },
+        { "sql loop.sql missing.sql", NULL, 1, "", "missing.sql" },
+        { "sql --timeout 0.1", ENDLESS "PROMPT on", 1, "on\n", "timeout of 0.1 s" },
+        { "sql --dop two", NULL, 2, "", "--dop: 'two'" },
+        { "sql --emulate 12c", NULL, 2, "", "--emulate" },
+        { "sql --set no_such=1", NULL, 2, "", "--set" },
+    };
+
+    write_file("loop.sql", "@loop\n@loop\n");
+    check(cases, G_N_ELEMENTS(cases));
+}
+
+static void
+test_sessions(G_GNUC_UNUSED void **state)
+{
+    static const Case cases[] = {
+        { "sql --format csv",
+          "OPEN c FOR SELECT level n FROM dual CONNECT BY level <= 3;\n"
+          "FETCH c 2\nFETCH c ALL\nFETCH c 1\nCLOSE c",
+          0, "N\n1\n2\nN\n3\nN\n", "" },
+        { QUEUEING, HOLD_THEN_QUEUE "SESSION a\nCLOSE g\nSESSION b\nSELECT 1 FROM dual;", 0,
+          "7\nmoved on\n896\n1\n", "Session b waits" },
+        { QUEUEING, HOLD_THEN_QUEUE, 0, "7\nmoved on\n896\n", "Session b waits" },
+        { QUEUEING, HOLD_THEN_QUEUE "SELECT 1 FROM dual;", 1, "7\nmoved on\n896\n",
+          "still queued" },
+    };
+
+    check(cases, G_N_ELEMENTS(cases));
+}
+
+static void
+test_interrupt(G_GNUC_UNUSED void **state)
+{
+    static const char *const scripts[] = {
+        "PROMPT ready\n" ENDLESS "PROMPT not reached",
+        "PROMPT ready\nSLEEP 500\nPROMPT not reached",
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(scripts); i++) {
+        g_auto(Finished) finished = interrupt_program("sql", scripts[i]);
+
+        assert_int_equal(finished.status, 130);
+        assert_string_equal(finished.output, "ready\n");
+    }
+}
+
+/* Types `keys`, and reads the terminal until it has shown `reply` and then `prompt`. */
+static void
+converse(int terminal, const char *keys, const char *reply, const char *prompt)
+{
+    g_autoptr(GString) screen = g_string_new(NULL);
+    const char *found = NULL;
+
+    assert_int_equal(write(terminal, keys, strlen(keys)), strlen(keys));
+    while (found == NULL || strstr(found, prompt) == NULL) {
+        char block[4096];
+        bool ready = poll(&(struct pollfd){ terminal, POLLIN, 0 }, 1, 60000) == 1;
+        ssize_t count = ready ? read(terminal, block, sizeof block) : 0;
+
+        if (count <= 0)
+            fail_msg("after typing %s, no \"%s\" in:\n%s", keys, reply, screen->str);
+        g_string_append_len(screen, block, count);
+        found = strstr(screen->str, reply);
+    }
+}
+
+static void
+test_shell(G_GNUC_UNUSED void **state)
+{
+    int terminal;
+    int status;
+    pid_t process =
+        forkpty(&terminal, NULL, NULL, &(struct winsize){ .ws_row = 24, .ws_col = 200 });
+
+    if (process == 0) {
+        setenv("TERM", "xterm", 1);
+        /* libedit never frees the name of a function that is added to it. */
+        setenv("ASAN_OPTIONS", "detect_leaks=0", 1);
+        execl(PX_PROGRAM, "pxbench", "sql", NULL);
+        _exit(127);
+    }
+    converse(terminal, "", "HELP", "SQL> ");
+    converse(terminal, "CREATE TABLE zebras AS\n", "zebras", "  2  ");
+    converse(terminal, "SELECT 40 + 2 n FROM dual;\n", "Table created.", "SQL> ");
+    converse(terminal, "SELECT n * 100 FROM zeb\t;\n", "4200", "SQL> ");
+    converse(terminal, "PROMPT started\n", "\nstarted", "SQL> ");
+    converse(terminal, "SELECT 1 FROM dual; " ENDLESS, "\n-", "1");
+    g_usleep(100000);
+    converse(terminal, "\003", "ORA-01013", "SQL> ");
+    converse(terminal, "SELECT * FROM nope;\n", "stdin:1:15: ORA-00942", "SQL> ");
+    converse(terminal, "\020\020\020\020\n", "4200", "SQL> ");
+    converse(terminal, "SESSION bob\n", "\n", "bob> ");
+    assert_int_equal(write(terminal, "EXIT\n", 5), 5);
+    assert_int_equal(waitpid(process, &status, 0), process);
+    assert_int_equal(status, 0);
+    close(terminal);
+}
+
+int
+main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_formats),   cmocka_unit_test(test_variables),
+        cmocka_unit_test(test_errors),    cmocka_unit_test(test_sessions),
+        cmocka_unit_test(test_interrupt), cmocka_unit_test(test_shell),
+    };
+
+    return cmocka_run_group_tests(tests, enter_folder, leave_folder);
+}
