@@ -45,10 +45,10 @@ struct PxSqlHost {
     /* Starts a query, or runs any other statement to its end. */
     PxSqlCursor *(*execute)(PxSqlHost *host, const PxSql *sql, GError **error);
 
-    /* Built-in procedures, named as in DBMS_OUTPUT.PUT_LINE. */
+    /* Built-in procedures, named as in DBMS_OUTPUT.PUT_LINE. The arguments are PxSqlValues. */
     bool (*has_procedure)(PxSqlHost *host, const char *name);
-    bool (*call_procedure)(PxSqlHost *host, const char *name, const PxSqlValue *arguments,
-                           size_t count, GError **error);
+    bool (*call_procedure)(PxSqlHost *host, const char *name, const PxList *arguments,
+                           GError **error);
 
     /* The client's variables, such as :total. NULL for one that is not declared. */
     const PxValue *(*get_variable)(PxSqlHost *host, const char *name, PxType *type);

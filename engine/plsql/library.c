@@ -408,16 +408,17 @@ run_block(PxRuntime *runtime, const PxPlCode *code, const PxList *variables, GEr
 }
 
 bool
-px_library_run(PxLibrary *library, PxRuntime *runtime, const char *text, PxCreated *created,
+px_library_run(PxLibrary *library, PxRuntime *runtime, const PxSql *sql, PxCreated *created,
                GError **error)
 {
     PxPlUnit *unit = unit_new(NULL);
     PxCompiler compiler = begin_compiling(library, runtime->host, unit);
-    const PxPlDeclaration *declaration = px_pl_parse(compiler.arena, text, &compiler.error);
+    const PxPlDeclaration *declaration = px_pl_parse(compiler.arena, sql->text, &compiler.error);
     const PxPlCode *code = NULL;
 
     *created = (PxCreated){ 0 };
-    compiler.text = text;
+    compiler.text = sql->text;
+    compiler.sql = sql;
     if (declaration != NULL && declaration->kind == PX_PL_DECLARE_ANONYMOUS)
         code = px_pl_compile_block(&compiler, declaration);
     else if (declaration != NULL)

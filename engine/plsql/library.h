@@ -35,5 +35,5 @@ typedef struct {
     PxAstObjectKind kind; /* of the statement: it may be PX_AST_OBJECT_PACKAGE_BODY */
 } PxCreated;
 
-bool px_library_run(PxLibrary *library, PxRuntime *runtime, const char *text, PxCreated *created,
+bool px_library_run(PxLibrary *library, PxRuntime *runtime, const PxSql *sql, PxCreated *created,
                     GError **error);

@@ -22,6 +22,8 @@ PxRuntime *px_runtime_new(PxSqlHost *host, PxEnvironment *environment, PxAccount
 /* Closes the cursors that packages hold. Free its invocations first. Accepts NULL. */
 void px_runtime_free(PxRuntime *runtime);
 
+PxSqlHost *px_runtime_host(const PxRuntime *runtime);
+
 /* One call of a routine in a statement. It may run many times. */
 typedef struct PxInvocation PxInvocation;
 

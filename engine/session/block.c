@@ -1,43 +1,66 @@
 /*
- * block.c - anonymous blocks that only call built-in procedures.
+ * block.c - statements that are PL/SQL: blocks, CALL, and making and dropping stored units.
  */
 #include "session/private.h"
-#include "sql/parser.h"
-#include "sql/phrase.h"
 
 static bool
-run_call(PxCommand *command, PxOffset start, PxOffset end)
+announce(PxCommand *command, PxAstObjectKind kind, const char *outcome)
 {
-    PxArena *arena = &command->statement->arena;
-    char *text = px_arena_copy_text(arena, command->sql->text, (size_t)end);
-    PxList arguments = { 0 };
+    return px_feedback(command, px_arena_format(&command->cursor->arena, "%s %s.",
+                                                px_program_kind_name(kind), outcome));
+}
 
-    const PxAstExpression *call =
-        px_parse_expression(arena, memset(text, ' ', (size_t)start), command->error);
-    if (call == NULL)
+/* The name was free, or the unit's own, when it was compiled. A table may have taken it since. */
+static bool
+store(PxCommand *command, const PxAstStatement *ast, PxCreated created)
+{
+    g_autoptr(PxObject) program = &created.program->object;
+    PxCatalog *catalog = command->session->instance->catalog;
+
+    if (!px_lock_name(command, &(PxAstName){ program->name, ast->offset }))
         return false;
-    if (call->kind != PX_AST_CALL || !px_has_procedure(call->name))
-        return px_fail_unsupported(command->error, start, "this PL/SQL statement");
-    return px_bind_arguments(command->statement, &command->host, call, &arguments,
-                             command->error) &&
-           px_call_procedure(command->session, call->name, &arguments, command->error);
+
+    g_autoptr(PxObject) other = px_catalog_find(catalog, program->name);
+    if (other != NULL && other->kind != PX_OBJECT_PROGRAM)
+        return px_fail_at(command->error, ast->offset, 955,
+                          "name is already used by an existing object: %s", program->name);
+    px_catalog_put(catalog, g_steal_pointer(&program));
+    return announce(command, created.kind, "created");
 }
 
 bool
 px_run_block(PxCommand *command, const PxAstStatement *ast)
 {
-    PxLexer lexer = { command->sql->text, 0 };
+    PxSession *session = command->session;
+    PxCreated created;
 
-    if (!px_phrase_take(&lexer, "BEGIN"))
-        return px_fail_unsupported(command->error, ast->offset, "this PL/SQL block");
-    while (!px_phrase_follows(lexer, "END")) {
-        PxOffset start = lexer.position;
-        PxToken token;
-
-        while ((token = px_lexer_next_code(&lexer)).kind != ';' && token.kind != PX_TOKEN_END)
-            continue;
-        if (!run_call(command, start, token.offset))
-            return false;
-    }
+    if (!px_library_run(session->library, session->runtime, command->sql, &created, command->error))
+        return false;
+    if (created.program != NULL)
+        return store(command, ast, created);
     return px_feedback(command, "PL/SQL procedure successfully completed.");
+}
+
+bool
+px_drop_program(PxCommand *command, const PxAstStatement *ast)
+{
+    PxCatalog *catalog = command->session->instance->catalog;
+    const char *name = ast->object.name;
+    bool only_body = ast->object_kind == PX_AST_OBJECT_PACKAGE_BODY;
+
+    if (!px_lock_name(command, &ast->object))
+        return false;
+
+    g_autoptr(PxObject) object = px_catalog_find(catalog, name);
+    const PxProgram *program = (PxProgram *)object;
+    bool exists = object != NULL && object->kind == PX_OBJECT_PROGRAM &&
+                  (only_body ? program->body != NULL : program->kind == ast->object_kind);
+    if (exists && only_body)
+        px_catalog_put(catalog, &px_program_new(name, program->kind, program->text, NULL)->object);
+    else if (exists)
+        px_catalog_remove(catalog, name);
+    else if (!ast->if_exists)
+        return px_fail_at(command->error, ast->object.offset, 4043, "object %s does not exist",
+                          name);
+    return announce(command, ast->object_kind, "dropped");
 }

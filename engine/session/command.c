@@ -38,7 +38,10 @@ px_command_new(PxSession *session, const PxSql *sql, GError **error)
         .host = { .environment = &session->environment,
                   .sql = sql->text,
                   .find_bind = find_bind,
-                  .open_virtual = open_virtual },
+                  .open_virtual = open_virtual,
+                  .has_routine = px_command_has_routine,
+                  .find_routine = px_command_find_routine,
+                  .ignores_parallel_hints = session->ignores_parallel_hints },
         .session = session,
         .sql = sql,
         .statement = px_statement_new(),
@@ -67,9 +70,10 @@ PxCursor *
 px_command_finish(PxCommand *command, bool succeeded)
 {
     px_command_close_schema(command);
-    if (command->locked != NULL)
+    if (command->locked != NULL) {
         px_catalog_unlock(command->session->instance->catalog, command->locked);
-    g_free(command->locked);
+        g_ptr_array_remove(command->session->locked, command->locked);
+    }
     g_clear_pointer(&command->statement, px_statement_free);
     if (succeeded)
         return command->cursor;
@@ -89,14 +93,18 @@ px_lock_name(PxCommand *command, const PxAstName *name)
 
     session->status.event = "enq: TM - contention";
     PxLockResult result =
-        px_catalog_lock(session->instance->catalog, copy, session, &session->stop);
+        g_ptr_array_find_with_equal_func(session->locked, copy, g_str_equal, NULL)
+            ? PX_LOCK_ALREADY_HELD
+            : px_catalog_lock(session->instance->catalog, copy, session, &session->stop);
     session->status.event = NULL;
     if (result == PX_LOCK_ALREADY_HELD)
         return px_fail_at(command->error, name->offset, 4091,
                           "table %s is mutating: the enclosing statement is changing it",
                           name->name);
-    if (result == PX_LOCK_TAKEN)
+    if (result == PX_LOCK_TAKEN) {
         command->locked = g_steal_pointer(&copy);
+        g_ptr_array_add(session->locked, command->locked);
+    }
     return result == PX_LOCK_TAKEN;
 }
 
@@ -110,6 +118,9 @@ px_feedback(PxCommand *command, const char *words)
 static bool
 run_query(PxCommand *command, const PxAstStatement *ast)
 {
+    /* A function's own queries may run once a row, which is too often to copy their tables. */
+    if (command->session->call_depth == 1)
+        command->host.row_order_seed = command->session->row_order_seed;
     px_command_open_schema(command);
     if (!px_bind_statement(command->statement, &command->host, ast, command->error))
         return false;
@@ -278,6 +289,8 @@ px_execute(PxSession *session, const PxSql *sql, GError **error)
 PxCursor *
 px_session_execute(PxSession *session, const char *sql, GError **error)
 {
+    if (session->records->len == 0)
+        px_library_sweep(session->library, session->runtime);
     return px_execute(session, &(PxSql){ .text = sql }, error);
 }
 

@@ -78,7 +78,7 @@ px_drop_object(PxCommand *command, const PxAstStatement *ast)
     if (ast->object_kind == PX_AST_OBJECT_INDEX)
         return px_change_index(command, ast);
     if (ast->object_kind >= G_N_ELEMENTS(kinds))
-        return px_fail_unsupported(command->error, ast->offset, "stored PL/SQL units");
+        return px_drop_program(command, ast);
     if (!px_lock_name(command, &ast->object))
         return false;
     g_autoptr(PxObject) object = px_catalog_find(catalog, ast->object.name);

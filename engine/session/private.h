@@ -9,6 +9,7 @@
 
 #include "bind/binder.h"
 #include "exec/execution.h"
+#include "plsql/library.h"
 #include "session/engine.h"
 #include "session/parameters.h"
 
@@ -41,6 +42,13 @@ typedef enum {
     PX_STAT_COUNT,
 } PxStatistic;
 
+/* What a statement's stored functions run in. */
+typedef struct {
+    PxRuntimeSource source;
+    PxSession *session;
+    GPtrArray *locked; /* the session's, when the statement began */
+} PxRoutineSite;
+
 /* One execution of a statement with a plan. When it is over, a Profile may replace the run. */
 typedef struct {
     int references;
@@ -58,6 +66,8 @@ typedef struct {
     PxStatement *statement;
     PxExecution *execution;
     PxProfile *profile;
+    PxRoutineSite *routines; /* NULL unless it calls stored functions */
+    uint64_t random_state;   /* the session's, when it began */
 
     PxProfileStatus status;
     char *error;
@@ -127,9 +137,19 @@ struct PxSession {
     PxStop stop;        /* the call in progress has been cancelled */
     _Atomic int fate;   /* the ORA- number with which it was ended, or 0 */
 
+    GPtrArray *servers; /* PxSession: those in which its PX servers are running PL/SQL */
+    GString *server_output;
+    const PxStop *server_stop; /* set in such a session: that of the server's statement */
+
     /* These belong to the session's own thread. */
+    PxSqlHost host;
+    PxLibrary *library;
+    PxRuntime *runtime;
+    GPtrArray *locked; /* the names that its statements are changing, outermost first */
     PxEnvironment environment;
     PxPlanSettings planning;
+    bool ignores_parallel_hints;
+    uint64_t row_order_seed;
     GHashTable *binds;     /* name -> PxBind */
     GHashTable *explained; /* statement id, or "" for the latest -> PxProfile */
     GString *output;
@@ -163,7 +183,8 @@ typedef struct {
     PxStatement *statement; /* until a record takes it over */
     PxCursor *cursor;
     int64_t started_at;
-    char *locked;       /* the name that it is changing */
+    char *locked; /* the name that it is changing */
+    bool calls_routines;
     bool only_explains; /* so a bind needs no value */
     GError **error;
 } PxCommand;
@@ -176,6 +197,7 @@ PxSnapshot *px_take_snapshot(PxInstance *instance);
 void px_monitor_start(PxInstance *instance);
 
 /* session.c. A call is a stretch in which the session is active and can be cancelled. */
+PxSession *px_session_allocate(PxInstance *instance, const char *name, const char *program);
 bool px_call_begin(PxSession *session, GError **error);
 void px_call_end(PxSession *session);
 bool px_session_may_continue(PxSession *session, GError **error);
@@ -250,6 +272,15 @@ bool px_call_procedure(PxSession *session, const char *name, const PxList *argum
 bool px_match_arguments(const char *name, const char *parameters, const PxList *arguments,
                         PxValue *values, size_t count, GError **error);
 bool px_run_block(PxCommand *command, const PxAstStatement *ast);
+bool px_drop_program(PxCommand *command, const PxAstStatement *ast);
+
+/* plsql_host.c */
+void px_open_plsql(PxSession *session, PxLibrary *library);
+bool px_command_has_routine(const PxBindHost *host, const char *name);
+const PxRoutine *px_command_find_routine(const PxBindHost *host, const PxRoutineCall *call,
+                                         GError **error);
+PxRoutineSite *px_routine_site_new(PxSession *session);
+void px_routine_site_free(PxRoutineSite *site);
 
 /* views.c */
 PxTable *px_open_virtual(PxSession *session, const char *name, const PxList *arguments,

@@ -22,6 +22,7 @@ static void
 drop_run(PxRecord *record)
 {
     g_clear_pointer(&record->execution, px_execution_free);
+    g_clear_pointer(&record->routines, px_routine_site_free);
     g_clear_pointer(&record->statement, px_statement_free);
 }
 
@@ -96,6 +97,8 @@ run_settings(PxSession *session, PxRecord *record)
         .status = &session->status,
         .environment = session->environment,
         .emulation = record->emulation,
+        .runtimes = record->routines != NULL ? &record->routines->source : NULL,
+        .granule_seed = (uint64_t)px_setting(session, PX_PARAMETER_GRANULE_SEED).number,
         .pga_target = (int64_t)px_setting(session, PX_PARAMETER_PGA_TARGET).number,
         .min_percent = automatic ? 0 : (int)px_setting(session, PX_PARAMETER_MIN_PERCENT).number,
         /* A statement within a statement may be holding servers already, so it must not wait for
@@ -122,9 +125,12 @@ enrol(PxSession *session, PxRecord *record)
     record->holder.cursor_id = ++instance->last_cursor;
     record->execution_id = next_execution_id(instance, record->sql_id);
     instance->statistics[PX_STAT_EXECUTIONS]++;
+    /* What a function runs must not hide the statement that called it. */
+    if (!is_running(session)) {
+        px_record_unref(session->last);
+        session->last = ref(record);
+    }
     g_ptr_array_add(session->records, record);
-    px_record_unref(session->last);
-    session->last = ref(record);
     if (record->statement->trees.count > 0 ||
         (hint != NULL && strcmp(hint->ast->name, "MONITOR") == 0))
         monitor(instance, record);
@@ -168,6 +174,8 @@ px_record_start(PxCommand *command, PxStatistic kind)
         .kind = kind,
         .emulation = session->planning.emulation,
         .statement = g_steal_pointer(&command->statement),
+        .routines = command->calls_routines ? px_routine_site_new(session) : NULL,
+        .random_state = session->environment.random_state,
         .status = PX_PROFILE_EXECUTING,
         .started_moment = session->environment.now,
         .started_at = command->started_at,
@@ -231,7 +239,9 @@ px_record_end(PxRecord *record, PxProfileStatus status, const GError *failure)
     PxInstance *instance = session->instance;
     PxGrant grant = px_execution_grant(record->execution);
     px_execution_finish(record->execution);
-    session->environment.random_state = px_execution_random_state(record->execution);
+    /* PL/SQL may have drawn numbers while the cursor was open. */
+    if (px_execution_random_state(record->execution) != record->random_state)
+        session->environment.random_state = px_execution_random_state(record->execution);
 
     pthread_mutex_lock(&instance->lock);
     record->status = failure == NULL                     ? status
@@ -249,7 +259,9 @@ px_record_end(PxRecord *record, PxProfileStatus status, const GError *failure)
     }
     if (record->ended_at - record->started_at >= PX_LONG_RUN_NANOSECONDS)
         monitor(instance, record);
-    if (record->is_monitored || record->ended_at - record->started_at > QUICK_RUN_NANOSECONDS)
+    /* A plan must not outlast the routines that it points to. */
+    if (record->is_monitored || record->routines != NULL ||
+        record->ended_at - record->started_at > QUICK_RUN_NANOSECONDS)
         px_record_freeze(record);
     pthread_mutex_unlock(&instance->lock);
 }

@@ -27,8 +27,9 @@ free_session_id(const PxInstance *instance)
     return id;
 }
 
+/* A session that the instance does not list. */
 PxSession *
-px_session_new(PxInstance *instance, const char *name, const char *program)
+px_session_allocate(PxInstance *instance, const char *name, const char *program)
 {
     PxSession *session = g_new0(PxSession, 1);
 
@@ -45,6 +46,18 @@ px_session_new(PxInstance *instance, const char *name, const char *program)
     session->explained =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)px_profile_free);
     session->output = g_string_new(NULL);
+    session->server_output = g_string_new(NULL);
+    session->servers = g_ptr_array_new();
+    session->locked = g_ptr_array_new_with_free_func(g_free);
+    return session;
+}
+
+PxSession *
+px_session_new(PxInstance *instance, const char *name, const char *program)
+{
+    PxSession *session = px_session_allocate(instance, name, program);
+
+    px_open_plsql(session, px_library_new());
 
     pthread_mutex_lock(&instance->lock);
     session->id = free_session_id(instance);
@@ -58,6 +71,7 @@ px_session_new(PxInstance *instance, const char *name, const char *program)
 void
 px_session_free(PxSession *session)
 {
+    px_runtime_free(session->runtime);
     g_assert(session->records->len == 0);
     pthread_mutex_lock(&session->instance->lock);
     g_ptr_array_remove(session->instance->sessions, session);
@@ -68,6 +82,11 @@ px_session_free(PxSession *session)
     g_hash_table_unref(session->binds);
     g_hash_table_unref(session->explained);
     g_string_free(session->output, TRUE);
+    g_string_free(session->server_output, TRUE);
+    g_ptr_array_unref(session->servers);
+    g_ptr_array_unref(session->locked);
+    if (session->server_stop == NULL)
+        px_library_free(session->library);
     g_free(session->name);
     g_free(session->program);
     g_free(session);
@@ -184,10 +203,17 @@ px_refresh_settings(PxSession *session)
     limit = (int)px_setting(session, PX_PARAMETER_DEGREE_LIMIT).number;
     for (PxAstParallelScope scope = 0; scope < G_N_ELEMENTS(planning->modes); scope++)
         planning->modes[scope] = px_parallel_mode(session, scope);
+    session->ignores_parallel_hints =
+        px_setting(session, PX_PARAMETER_IGNORE_PARALLEL_HINTS).number != 0;
+    session->row_order_seed = (uint64_t)px_setting(session, PX_PARAMETER_ROW_ORDER_SEED).number;
     pthread_mutex_unlock(&session->instance->lock);
     planning->degree_limit = limit > 0 ? limit : PX_DEFAULT_DEGREE;
     if (!planning->emulation->statement_queuing)
         planning->policy = PX_POLICY_MANUAL;
+    if (session->server_stop != NULL) {
+        planning->dop = 1;
+        session->ignores_parallel_hints = true;
+    }
 }
 
 bool
@@ -198,7 +224,8 @@ px_session_may_continue(PxSession *session, GError **error)
     if (session->fate != 0)
         return px_fail(error, PX_ORA_IDLE_TOO_LONG,
                        "exceeded maximum idle time, please connect again");
-    return !px_stopped(&session->stop) ||
+    return !(px_stopped(&session->stop) ||
+             (session->server_stop != NULL && px_stopped(session->server_stop))) ||
            px_fail(error, PX_ORA_CANCELLED, "user requested cancel of current operation");
 }
 
@@ -235,6 +262,12 @@ px_session_interrupt(PxSession *session, bool idle_cursors_too)
 
         if (idle_cursors_too || !record->holder.idle)
             px_execution_abort(record->execution, reason);
+    }
+    for (guint i = 0; i < session->servers->len; i++) {
+        PxSession *server = session->servers->pdata[i];
+
+        if (px_stopped(server->server_stop))
+            px_session_interrupt(server, true);
     }
 }
 
@@ -278,6 +311,11 @@ px_session_profile(PxSession *session)
 char *
 px_session_take_output(PxSession *session)
 {
+    pthread_mutex_lock(&session->instance->lock);
+    g_string_prepend(session->output, session->server_output->str);
+    g_string_truncate(session->server_output, 0);
+    pthread_mutex_unlock(&session->instance->lock);
+
     const char *last_break = strrchr(session->output->str, '\n');
 
     if (last_break == NULL)

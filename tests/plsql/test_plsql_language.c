@@ -34,16 +34,15 @@ has_procedure(PxSqlHost *host, const char *name)
 }
 
 static bool
-call_procedure(PxSqlHost *host, const char *name, const PxSqlValue *arguments, size_t count,
-               GError **error)
+call_procedure(PxSqlHost *host, const char *name, const PxList *arguments, GError **error)
 {
     GString *output = ((Mock *)host)->output;
 
     (void)name, (void)error;
-    for (size_t i = 0; i < count; i++) {
+    PX_EACH (PxSqlValue, argument, arguments) {
         g_string_append(output, output->len > 0 ? " " : "");
-        g_string_append(output, arguments[i].value.kind == PX_TYPE_NULL ? "-" : "");
-        px_value_append(output, &arguments[i].value);
+        g_string_append(output, argument->value.kind == PX_TYPE_NULL ? "-" : "");
+        px_value_append(output, &argument->value);
     }
     return true;
 }
@@ -93,7 +92,7 @@ run(Mock *mock, const char *text)
 
     g_string_truncate(mock->output, 0);
     mock->polls_left = 100000;
-    if (!px_library_run(mock->library, mock->runtime, text, &created, &error))
+    if (!px_library_run(mock->library, mock->runtime, &(PxSql){ .text = text }, &created, &error))
         g_string_append_printf(mock->output, "[%s]", error->message);
     else if (created.program != NULL)
         px_catalog_put(mock->host.catalog, &created.program->object);

@@ -122,6 +122,7 @@ typedef struct {
     size_t symbol_count;
     PxPlBody *body;
     PxPlBody *root;
+    const PxSql *sql;      /* the statement, when it is an anonymous block */
     PxList host_variables; /* PxPlSymbol: an anonymous block's binds */
     GError *error;
 } PxCompiler;

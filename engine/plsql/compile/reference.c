@@ -20,6 +20,15 @@ take_apart(const PxPlNode *node)
                           true };
 }
 
+static PxValue
+kept_value(PxCompiler *compiler, PxValue value)
+{
+    if (px_kind_is_text(value.kind))
+        value.text = px_text_copy(compiler->arena, px_text_bytes(&value.text), value.text.length);
+    return value;
+}
+
+/* What USING gives a dynamic block is a constant. A client's variable can be assigned. */
 static PxPlPlace
 host_variable(PxCompiler *compiler, const PxPlNode *node)
 {
@@ -32,6 +41,13 @@ host_variable(PxCompiler *compiler, const PxPlNode *node)
     if (compiler->unit->name != NULL) {
         px_pl_refuse(compiler, node->offset, "PLS-00049: bad bind variable '%s'", node->name);
         return px_pl_null(compiler);
+    }
+    for (size_t i = 0; i < compiler->sql->bind_count; i++) {
+        const PxSqlValue *bind = &compiler->sql->binds[i];
+
+        if (strcmp(bind->name, node->name) == 0)
+            return px_pl_constant(compiler, px_pl_scalar_type(compiler->arena, bind->type),
+                                  kept_value(compiler, bind->value));
     }
     if (compiler->host->get_variable(compiler->host, node->name, &type) == NULL) {
         if (compiler->error == NULL)

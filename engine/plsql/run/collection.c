@@ -7,11 +7,14 @@
 void
 px_cell_release(PxCell *cell)
 {
-    if (cell->tag == PX_CELL_COLLECTION && --cell->collection->references == 0)
-        px_elements_free(cell->collection);
-    else if (cell->tag == PX_CELL_CURSOR)
-        px_pl_cursor_release(cell->cursor);
+    PxCellTag tag = cell->tag;
+
+    /* First, because closing a cursor can run code that reads the cell. */
     cell->tag = PX_CELL_NULL;
+    if (tag == PX_CELL_COLLECTION && --cell->collection->references == 0)
+        px_elements_free(cell->collection);
+    else if (tag == PX_CELL_CURSOR)
+        px_pl_cursor_release(cell->cursor);
 }
 
 void

@@ -180,8 +180,13 @@ px_pl_call_procedure(PxMachine *machine, PxCell *cells, const PxInstruction *ins
     const PxPlOperands *operands = instruction->detail;
     PxSqlHost *host = machine->runtime->host;
     PxArena arena = { .account = machine->runtime->account };
-    bool done = host->call_procedure(host, operands->name, gather_values(&arena, cells, operands),
-                                     operands->count, &machine->error);
+    PxSqlValue *values = gather_values(&arena, cells, operands);
+    PxList arguments = { 0 };
+
+    for (size_t i = 0; i < operands->count; i++)
+        px_list_add(&arena, &arguments, &values[i]);
+
+    bool done = host->call_procedure(host, operands->name, &arguments, &machine->error);
 
     px_arena_clear(&arena);
     return done;

@@ -34,11 +34,32 @@ px_runtime_new(PxSqlHost *host, PxEnvironment *environment, PxAccount *parent)
     return runtime;
 }
 
+PxSqlHost *
+px_runtime_host(const PxRuntime *runtime)
+{
+    return runtime->host;
+}
+
+/* Closing a cursor can run a table function's handler, so all else must still be in place. */
+static void
+close_package_cursors(PxRuntime *runtime)
+{
+    g_autoptr(GList) states = g_hash_table_get_values(runtime->states);
+
+    for (const GList *item = states; item != NULL; item = item->next) {
+        const PxCodeState *state = item->data;
+
+        for (size_t i = 0; state->variables != NULL && i < state->code->reference_count; i++)
+            px_cell_clear(&state->variables->cells[state->code->references[i]]);
+    }
+}
+
 void
 px_runtime_free(PxRuntime *runtime)
 {
     if (runtime == NULL)
         return;
+    close_package_cursors(runtime);
     g_hash_table_destroy(runtime->states);
     px_account_clear(runtime->account);
     g_free(runtime->account);

@@ -1,0 +1,167 @@
+--@ title A parallel table function that returns too many rows
+--@ explain A pipelined PL/SQL function validates each row of DATA_TAB, and sums and counts by owner
+--@   with a control break. There are a million rows at scale 1, and 40 owners, of whom the first has
+--@   a third. The function is right only if each owner's rows reach one server, one after another.
+--@   The reference is plain GROUP BY. `--define rounds=200` makes the validation costly.
+--@
+--@   The usual account needs two corrections. PARTITION BY HASH already sends each owner to one
+--@   server; what CLUSTER BY adds is that its rows arrive together. And the usual listing pipes its
+--@   last group even if it had no rows, so a server with no input returns a spurious row: see
+--@   idle-servers. The other variants guard against that.
+--@
+--@   The original case fell from 27 s to under 2 s with BULK COLLECT. Here a FETCH switches no
+--@   context and costs a few nanoseconds, so expect no such gain. Compare the fetch calls instead.
+
+--@ targets builtin
+--@ define rounds = 0
+--@ define has_last_group = running.objects > 0
+--@ compute rows = GREATEST(1000, ROUND(1000000 * &scale))
+
+-- Raising an even draw to a power gives the skew of a data dictionary.
+CREATE TABLE data_tab (owner VARCHAR2(30), object_id NUMBER);
+INSERT /*+ APPEND */ INTO data_tab
+SELECT 'OWNER_' || TRUNC(40 * draw * draw * draw / 1e9), n
+FROM (SELECT level AS n, ORA_HASH(level, 999) AS draw FROM dual CONNECT BY level <= &rows);
+
+CREATE OR REPLACE FUNCTION is_valid(object_id NUMBER, rounds PLS_INTEGER) RETURN BOOLEAN IS
+  digest NUMBER := object_id;
+BEGIN
+  FOR i IN 1 .. rounds LOOP
+    digest := MOD(digest * 31 + i, 1000003);
+  END LOOP;
+  RETURN digest >= 0;
+END;
+/
+
+CREATE OR REPLACE PACKAGE shapes IS
+  TYPE summary IS RECORD (owner data_tab.owner%TYPE, total NUMBER, objects NUMBER);
+  TYPE summaries IS TABLE OF summary;
+  TYPE data_cursor IS REF CURSOR RETURN data_tab%ROWTYPE;
+END;
+/
+
+--@ reference
+SELECT owner, SUM(object_id), COUNT(*) FROM data_tab GROUP BY owner;
+
+
+--@ variant any
+--@ title PARTITION BY ANY: an owner's rows go to every server
+--@ define clauses = PARALLEL_ENABLE (PARTITION input BY ANY)
+--@ expect status wrong
+--@ expect finding split-groups
+--@ before
+CREATE OR REPLACE FUNCTION by_owner(input shapes.data_cursor) RETURN shapes.summaries PIPELINED
+  &clauses
+IS
+  item    data_tab%ROWTYPE;
+  running shapes.summary;
+BEGIN
+  LOOP
+    FETCH input INTO item;
+    EXIT WHEN input%NOTFOUND;
+    CONTINUE WHEN NOT is_valid(item.object_id, &rounds);
+    IF item.owner = running.owner THEN
+      running.total := running.total + item.object_id;
+      running.objects := running.objects + 1;
+    ELSE
+      IF running.objects > 0 THEN
+        PIPE ROW (running);
+      END IF;
+      running.owner := item.owner;
+      running.total := item.object_id;
+      running.objects := 1;
+    END IF;
+  END LOOP;
+  IF &has_last_group THEN
+    PIPE ROW (running);
+  END IF;
+END;
+/
+--@ timed
+SELECT * FROM TABLE(by_owner(CURSOR(SELECT /*+ PARALLEL(d &dop) */ * FROM data_tab d)));
+
+
+--@ variant hash
+--@ title PARTITION BY HASH: one server for an owner, but mixed with other owners
+--@ like any
+--@ define clauses = PARALLEL_ENABLE (PARTITION input BY HASH (owner))
+--@ expect status wrong
+--@ expect finding split-groups
+
+
+--@ variant cluster
+--@ title PARTITION BY HASH with CLUSTER BY
+--@ like any
+--@ define clauses = PARALLEL_ENABLE (PARTITION input BY HASH (owner)) CLUSTER input BY (owner)
+--@ fixes hash
+--@ expect no finding split-groups
+--@ expect finding row-by-row-fetch
+
+
+--@ variant order
+--@ title PARTITION BY HASH with ORDER BY, which sorts where grouping would do
+--@ like any
+--@ define clauses = PARALLEL_ENABLE (PARTITION input BY HASH (owner)) ORDER input BY (owner)
+--@ fixes hash
+--@ expect no finding split-groups
+
+
+--@ variant bulk-collect
+--@ title CLUSTER BY, fetching 1,000 rows at a time
+--@ fixes cluster
+--@ expect no finding split-groups,row-by-row-fetch
+--@ before
+CREATE OR REPLACE FUNCTION by_owner(input shapes.data_cursor) RETURN shapes.summaries PIPELINED
+  PARALLEL_ENABLE (PARTITION input BY HASH (owner)) CLUSTER input BY (owner)
+IS
+  TYPE data_rows IS TABLE OF data_tab%ROWTYPE;
+  items   data_rows;
+  running shapes.summary;
+BEGIN
+  LOOP
+    FETCH input BULK COLLECT INTO items LIMIT 1000;
+    EXIT WHEN items.COUNT = 0;
+    FOR i IN 1 .. items.COUNT LOOP
+      CONTINUE WHEN NOT is_valid(items(i).object_id, &rounds);
+      IF items(i).owner = running.owner THEN
+        running.total := running.total + items(i).object_id;
+        running.objects := running.objects + 1;
+      ELSE
+        IF running.objects > 0 THEN
+          PIPE ROW (running);
+        END IF;
+        running.owner := items(i).owner;
+        running.total := items(i).object_id;
+        running.objects := 1;
+      END IF;
+    END LOOP;
+  END LOOP;
+  IF running.objects > 0 THEN
+    PIPE ROW (running);
+  END IF;
+END;
+/
+--@ timed
+SELECT * FROM TABLE(by_owner(CURSOR(SELECT /*+ PARALLEL(d &dop) */ * FROM data_tab d)));
+
+
+--@ variant not-parallel-enabled
+--@ title With no PARALLEL_ENABLE, the coordinator runs the function
+--@ like any
+--@ define clauses = CLUSTER input BY (owner)
+--@ expect finding serial-table-function
+
+
+--@ variant idle-servers
+--@ title More servers than owners, and no guard on the last PIPE ROW
+--@ explain Each server that gets no rows returns one that is all NULL. `pxbench check` finds this at
+--@   any DOP, because it leaves servers without rows on purpose.
+--@ like cluster
+--@ define has_last_group = TRUE
+--@ set dop = 48
+--@ expect status wrong
+
+
+--@ variant group-by
+--@ title Plain GROUP BY, with no validation
+SELECT /*+ PARALLEL(d &dop) */ owner, SUM(object_id), COUNT(*) FROM data_tab d GROUP BY owner;
