@@ -10,8 +10,9 @@ px_inquiry_wall_time(const PxInquiry *inquiry, int64_t work)
 {
     if (!px_known(work) || inquiry->work <= 0 || !px_known(inquiry->profile->elapsed))
         return PX_UNKNOWN;
-    return (int64_t)((double)inquiry->profile->elapsed *
-                     MIN((double)work / (double)inquiry->work, 1));
+    int64_t running = inquiry->profile->elapsed - MAX(inquiry->profile->queued_time, 0);
+
+    return (int64_t)((double)MAX(running, 0) * MIN((double)work / (double)inquiry->work, 1));
 }
 
 bool

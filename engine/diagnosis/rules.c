@@ -73,10 +73,10 @@ const PxRule px_rules[] = {
       "The ranks had not settled",
       "The algorithm stopped while the ranks were still changing, so their values and their order "
       "may be wrong." },
-    { "hint-ignored", px_check_hint_ignored, false, "operators", "A hint had no effect",
-      "A hint that is misspelt, names no table of its query block or conflicts with another is "
+    { "hint-ignored", px_check_hint_ignored, false, "tree", "A hint had no effect",
+      "A hint that is misspelt, names no table of its query block or cannot apply is "
       "dropped without an error." },
-    { "oversubscribed", px_check_oversubscribed, false, "operators",
+    { "oversubscribed", px_check_oversubscribed, false, "cursor-squatting",
       "More servers worked than there are cores",
       "The servers took turns on the cores, so this run's time says little about how the "
       "statement scales on a bigger machine." },

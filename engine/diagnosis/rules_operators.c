@@ -291,7 +291,8 @@ px_check_hint_ignored(PxInquiry *inquiry)
         const char *outcome;
         const char *advice;
     } words[] = {
-        [PX_HINT_UNUSED] = { "was not used", "Remove it, or remove what overrides it." },
+        [PX_HINT_UNUSED] = { "was not used",
+                             "Remove what keeps it from applying, or drop the hint." },
         [PX_HINT_UNRESOLVED] = { "names nothing in its query block",
                                  "Name the table by its alias, without a schema or partition, in "
                                  "the query block that reads it." },

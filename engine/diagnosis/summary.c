@@ -70,7 +70,9 @@ sum_lines(GPtrArray *list, const PxProfile *profile)
 static void
 sum_classes(GPtrArray *list, const PxProfile *profile)
 {
-    int64_t unnamed = profile->wait_time;
+    /* pxbench counts time in the statement queue among the coordinator's waits. */
+    int64_t unnamed = profile->wait_time -
+                      (profile->origin == PX_ORIGIN_ENGINE ? MAX(profile->queued_time, 0) : 0);
 
     add_share(list, "CPU", PX_UNKNOWN, profile->cpu_time);
     add_share(list, "Waiting for a core", PX_UNKNOWN, profile->core_wait_time);
@@ -122,13 +124,21 @@ longest_event(const PxProfile *profile, int64_t line)
     return longest;
 }
 
+/* Whether a finding puts this line's time at stake. Some speak for all that runs below them. */
 static bool
-has_timed_finding(const PxDiagnosis *diagnosis, int64_t line)
+has_timed_finding(const PxProfile *profile, const PxDiagnosis *diagnosis, int64_t id)
 {
+    static const char *const about_subtrees[] = { "serial-recursion", "not-in-filter",
+                                                  "serial-to-parallel", NULL };
+
     for (guint i = 0; i < diagnosis->findings->len; i++) {
         const PxFinding *finding = diagnosis->findings->pdata[i];
+        const PxPlanLine *line = px_profile_line(profile, id);
 
-        if (finding->line == line && px_known(finding->time_at_stake))
+        while (line != NULL && line->id > finding->line &&
+               g_strv_contains(about_subtrees, finding->id))
+            line = px_profile_line(profile, line->parent);
+        if (line != NULL && line->id == finding->line && px_known(finding->time_at_stake))
             return true;
     }
     return false;
@@ -140,7 +150,7 @@ remark_on_lines(PxTimeSummary *summary, const PxProfile *profile, const PxDiagno
     for (guint i = 0; i < summary->by_line->len; i++) {
         const PxTimeShare *share = summary->by_line->pdata[i];
 
-        if (share->share < LARGE_SHARE || has_timed_finding(diagnosis, share->line))
+        if (share->share < LARGE_SHARE || has_timed_finding(profile, diagnosis, share->line))
             continue;
         const PxWait *event = longest_event(profile, share->line);
         GString *remark = g_string_new(NULL);
@@ -185,7 +195,8 @@ px_time_summary_new(const PxProfile *profile, const PxDiagnosis *diagnosis)
     if (px_known(profile->elapsed))
         summary->unexplained_time = MAX(0, profile->elapsed - explained);
     remark_on_waits(summary, profile);
-    remark_on_lines(summary, profile, diagnosis);
+    if (!px_known(profile->elapsed) || summary->unexplained_time > profile->elapsed / 10)
+        remark_on_lines(summary, profile, diagnosis);
     if (profile->coordinator_only)
         g_ptr_array_add(
             summary->unexplained,

@@ -249,6 +249,8 @@ append_limits(GString *output, const PxStyle *style, const PxProfile *profile,
     append_heading(output, style, "Left unexplained");
     if (!px_known(profile->elapsed))
         px_append_wrapped(output, style, 2, "Without timings, no finding's cost is known.");
+    else if (summary->unexplained_time <= profile->elapsed / 100)
+        px_append_wrapped(output, style, 2, "The findings put nearly all of the time at stake.");
     else if (summary->unexplained_time == profile->elapsed)
         append_prose(output, style, 2, "No finding accounts for any of the %s.",
                      px_figure_time(profile->elapsed).text);

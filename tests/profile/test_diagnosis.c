@@ -235,6 +235,21 @@ a_storage_stall_does_not_read_as_healthy(G_GNUC_UNUSED void **state)
 }
 
 static void
+time_below_a_finding_is_explained(G_GNUC_UNUSED void **state)
+{
+    g_autoptr(PxProfile) profile =
+        sketch(FILTERED("LNNVL(X<>:B1); own_time_ns=50\n SORT; own_time_ns=50"),
+               "'elapsed_ns':300,'queued_time_ns':200,'wait_time_ns':200,'cpu_time_ns':100");
+    g_autoptr(PxDiagnosis) diagnosis = px_diagnose(profile);
+    g_autoptr(PxTimeSummary) summary = px_time_summary_new(profile, diagnosis);
+
+    assert_int_equal(summary->unexplained_time, 50);
+    assert_int_equal(summary->by_class->len, 2);
+    assert_int_equal(summary->unexplained->len, 1);
+    assert_contains(summary->unexplained->pdata[0], "Line 4, SORT");
+}
+
+static void
 the_walkthrough_orders_queues_and_counts_servers(G_GNUC_UNUSED void **state)
 {
     g_autoptr(PxProfile) profile = sketch(HASH_JOINED, "'dop_granted':8");
@@ -287,6 +302,7 @@ main(void)
         cmocka_unit_test(every_rule_fires_and_has_a_near_miss),
         cmocka_unit_test(findings_are_ranked_and_reported_where_they_begin),
         cmocka_unit_test(a_storage_stall_does_not_read_as_healthy),
+        cmocka_unit_test(time_below_a_finding_is_explained),
         cmocka_unit_test(the_walkthrough_orders_queues_and_counts_servers),
         cmocka_unit_test(changes_are_ranked_by_time_added),
     };
