@@ -8,8 +8,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define ENDLESS \
-    "WITH c (n) AS (SELECT 1 FROM dual UNION ALL SELECT n + 1 FROM c) SELECT MAX(n) FROM c;\n"
+#define ENDLESS                                                                     \
+    "WITH c (n) AS (SELECT 1 FROM dual UNION ALL SELECT n + 1 FROM c WHERE n > 0) " \
+    "SELECT MAX(n) FROM c;\n"
 #define EMP2 "CREATE TABLE emp2 PARALLEL 2 AS SELECT level n FROM dual CONNECT BY level <= 896;\n"
 #define QUEUEING "sql --format csv --emulate 11g --max-servers 2 --set parallel_servers_target=2 -"
 #define HOLD_THEN_QUEUE                                                            \
@@ -165,7 +166,7 @@ converse(int terminal, const char *keys, const char *reply, const char *prompt)
     assert_int_equal(write(terminal, keys, strlen(keys)), strlen(keys));
     while (found == NULL || strstr(found, prompt) == NULL) {
         char block[4096];
-        bool ready = poll(&(struct pollfd){ terminal, POLLIN, 0 }, 1, 60000) == 1;
+        bool ready = poll(&(struct pollfd){ terminal, POLLIN, 0 }, 1, 20000) == 1;
         ssize_t count = ready ? read(terminal, block, sizeof block) : 0;
 
         if (count <= 0)
