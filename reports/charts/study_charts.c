@@ -49,7 +49,8 @@ bar_kind(const PxStudy *study, const PxResult *result)
             result->trouble == NULL)
             return BAR_TROUBLE;
     }
-    if (result->run->status != PX_RUN_OK)
+    if (result->run->status != PX_RUN_OK ||
+        (result->trouble == NULL && px_run_has_warning(result->run)))
         return BAR_TROUBLE;
     return result->trouble != NULL ? BAR_FIX : BAR_OTHER;
 }

@@ -10,7 +10,7 @@
 
 enum {
     MOST_ROWS = 4,
-    MOST_FIXES = 3
+    MOST_FIXES = 2
 };
 
 typedef struct {
@@ -80,32 +80,31 @@ has_fixes(const PxStudy *study, const PxResult *result)
 static bool
 is_troubled(const PxStudy *study, const PxResult *result)
 {
-    for (guint i = 0; result->trouble == NULL && i < result->run->findings->len; i++) {
-        const PxFinding *finding = result->run->findings->pdata[i];
-
-        if (finding->severity != PX_SEVERITY_INFO && !g_str_equal(finding->id, "oversubscribed"))
-            return true;
-    }
-    return has_fixes(study, result) || px_run_failed(result->run);
+    return (result->trouble == NULL && px_run_has_warning(result->run)) ||
+           has_fixes(study, result) || px_run_failed(result->run);
 }
 
-/* Of a variant's points: a failure, else one with a fix, else the highest DOP within the cores. */
-static bool
-speaks_better(const PxStudy *study, const PxResult *candidate, const PxResult *current)
+/* A failure comes before a trouble with a measured fix, and that before one with only advice. */
+static int
+urgency(const PxStudy *study, const PxResult *result)
 {
-    if (px_run_failed(candidate->run) != px_run_failed(current->run))
-        return px_run_failed(candidate->run);
-    if (has_fixes(study, candidate) != has_fixes(study, current))
-        return has_fixes(study, candidate);
-    return candidate->run->point.dop > current->run->point.dop &&
-           candidate->run->point.dop <= candidate->run->host.cores;
+    return px_run_failed(result->run) ? 2 : has_fixes(study, result);
 }
 
 static int
-failures_first(const void *left, const void *right)
+compare_urgency(const void *left, const void *right, void *study)
 {
-    return px_run_failed((*(PxResult *const *)right)->run) -
-           px_run_failed((*(PxResult *const *)left)->run);
+    return urgency(study, *(PxResult *const *)right) - urgency(study, *(PxResult *const *)left);
+}
+
+/* Of a variant's points: the most urgent, else the highest DOP within the cores. */
+static bool
+speaks_better(const PxStudy *study, const PxResult *candidate, const PxResult *current)
+{
+    if (urgency(study, candidate) != urgency(study, current))
+        return urgency(study, candidate) > urgency(study, current);
+    return candidate->run->point.dop > current->run->point.dop &&
+           candidate->run->point.dop <= candidate->run->host.cores;
 }
 
 /* One point of each variant that has something wrong. */
@@ -125,7 +124,7 @@ troubles_of(const PxStudy *study)
         else if (speaks_better(study, result, last))
             troubles->pdata[troubles->len - 1] = result;
     }
-    g_ptr_array_sort(troubles, failures_first);
+    g_ptr_array_sort_with_data(troubles, compare_urgency, (void *)study);
     return troubles;
 }
 
@@ -162,9 +161,8 @@ write_trouble(GString *page, const PxStudy *study, const PxResult *trouble)
 
         g_string_append(page, "<div class=\"fix\"><p>");
         write_link(page, fix->result, title_of(fix->result->run));
-        px_html(page, "</p><p class=\"gain\"><b class=\"%s\">%s</b> <span>%s%s</span></p></div>\n",
-                px_html_tone(fix->gain.tone), fix->gain.headline, fix->gain.detail,
-                px_run_oversubscribed(fix->result->run) ? "; oversubscribed" : "");
+        px_html(page, "</p><p class=\"gain\"><b class=\"%s\">%s</b> <span>%s</span></p></div>\n",
+                px_html_tone(fix->gain.tone), fix->gain.headline, fix->gain.detail);
     }
     if (fixes->len > MOST_FIXES)
         px_html(page, "<p class=\"more\">%u more under Fixes, below.</p>", fixes->len - MOST_FIXES);
@@ -207,6 +205,7 @@ px_html_conclusion(GString *page, const PxStudy *study, guint number)
 {
     g_autoptr(GPtrArray) troubles = troubles_of(study);
     const PxRun *first = study->first;
+    guint shown = 0;
 
     px_html(page, "<article class=\"card\"><h3><a href=\"#workload-%u\">%s</a> ", number,
             first->title != NULL ? first->title : first->workload);
@@ -217,10 +216,18 @@ px_html_conclusion(GString *page, const PxStudy *study, guint number)
         g_string_append(page,
                         "<div class=\"case heads\"><div>What went wrong</div>"
                         "<div class=\"fix\"><p>Fix</p><p class=\"gain\">Gain</p></div></div>\n");
-    for (guint i = 0; i < MIN(troubles->len, MOST_ROWS); i++)
-        write_trouble(page, study, troubles->pdata[i]);
-    if (troubles->len > MOST_ROWS)
-        px_html(page, "<p class=\"more\"><a href=\"#workload-%u\">%u more with findings</a></p>\n",
-                number, troubles->len - MOST_ROWS);
+    for (; shown < MIN(troubles->len, MOST_ROWS); shown++) {
+        if (urgency(study, troubles->pdata[0]) > 0 && urgency(study, troubles->pdata[shown]) == 0)
+            break;
+        write_trouble(page, study, troubles->pdata[shown]);
+    }
+    for (guint i = shown; i < troubles->len; i++) {
+        const PxResult *trouble = troubles->pdata[i];
+
+        g_string_append(page, i == shown ? "<p class=\"more also\">Also see " : ", ");
+        write_link(page, trouble, trouble->run->variant);
+    }
+    if (shown < troubles->len)
+        g_string_append(page, ".</p>\n");
     g_string_append(page, "</article>\n");
 }

@@ -109,7 +109,7 @@ plan_section(GPtrArray *charts, const PxStudy *study, const GPtrArray *history, 
     return section;
 }
 
-/* A run's chart that tells the workload's story: of the first kind there is, the fullest. */
+/* The first kind of chart that the runs have: of a troubled run, or the longest convergence. */
 static void
 write_featured_chart(GString *page, const Section *section)
 {
@@ -121,10 +121,13 @@ write_featured_chart(GString *page, const Section *section)
 
         for (guint i = 0; i < results->len; i++) {
             const PxChart *chart = section->of_results[i][kind];
-            bool prefers_long = run_charts[kind] == px_chart_convergence;
 
-            if (chart != NULL &&
-                (best == NULL || (prefers_long && chart->data->len > best->data->len))) {
+            if (chart == NULL)
+                continue;
+            if (best == NULL || (run_charts[kind] == px_chart_convergence
+                                     ? chart->data->len > best->data->len
+                                     : px_run_has_warning(((PxResult *)results->pdata[i])->run) &&
+                                           !px_run_has_warning(subject->run))) {
                 best = chart;
                 subject = results->pdata[i];
             }
@@ -183,7 +186,7 @@ write_section(GString *page, const Section *section, guint number)
     g_string_append(page, "<h3>Plans and findings</h3>\n");
     for (guint i = 0; i < study->results->len; i++) {
         const PxResult *result = study->results->pdata[i];
-        bool first_troubled = !opened && result->run->findings->len > 0;
+        bool first_troubled = !opened && px_run_has_warning(result->run);
 
         px_html_run(page, result, section->of_results[i], RUN_CHARTS,
                     few || first_troubled || px_run_failed(result->run));

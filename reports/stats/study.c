@@ -1,6 +1,6 @@
 #include "reports/stats/study.h"
 
-#include "profile/profile.h"
+#include "diagnosis/diagnosis.h"
 
 #include <string.h>
 
@@ -20,6 +20,18 @@ px_run_oversubscribed(const PxRun *run)
             return true;
     }
     return run->profiles->len == 0 && run->host.cores > 0 && run->dop_granted > run->host.cores;
+}
+
+bool
+px_run_has_warning(const PxRun *run)
+{
+    for (guint i = 0; i < run->findings->len; i++) {
+        const PxFinding *finding = run->findings->pdata[i];
+
+        if (finding->severity != PX_SEVERITY_INFO && !g_str_equal(finding->id, "oversubscribed"))
+            return true;
+    }
+    return false;
 }
 
 bool

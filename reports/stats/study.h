@@ -37,6 +37,9 @@ bool px_run_timed(const PxRun *run);
 /* Whether more threads worked at once than the machine has cores. */
 bool px_run_oversubscribed(const PxRun *run);
 
+/* Whether a finding warns of the statement itself, and not merely of the machine. */
+bool px_run_has_warning(const PxRun *run);
+
 /* Whether other programs were using most of the machine when the run's invocation began. */
 bool px_run_crowded(const PxRun *run);
 

@@ -165,11 +165,19 @@ gain_in_time(const PxResult *fix)
     PxRatio ratio = px_ratio(fix->trouble->run->samples_ms, fix->run->samples_ms);
     bool slower = ratio.ratio > 1;
     PxGain gain = { .factor = 1 / ratio.ratio, .tone = slower ? PX_TONE_WARNING : PX_TONE_GOOD };
+    GString *detail = g_string_new(NULL);
+    int dop_before = fix->trouble->run->dop_granted;
+    int dop_after = fix->run->dop_granted;
 
-    gain.detail =
-        g_strdup_printf("%s to %s%s", px_milliseconds_text(fix->trouble->summary.median).text,
-                        px_milliseconds_text(fix->summary.median).text,
-                        ratio.verdict == PX_VERDICT_UNKNOWN ? "; too few samples to be sure" : "");
+    g_string_printf(detail, "%s to %s", px_milliseconds_text(fix->trouble->summary.median).text,
+                    px_milliseconds_text(fix->summary.median).text);
+    if (dop_before > 0 && dop_after > 0 && dop_before != dop_after)
+        g_string_append_printf(detail, ", DOP %d to %d", dop_before, dop_after);
+    if (px_run_oversubscribed(fix->run))
+        g_string_append(detail, "; oversubscribed");
+    if (ratio.verdict == PX_VERDICT_UNKNOWN)
+        g_string_append(detail, "; too few samples to be sure");
+    gain.detail = g_string_free(detail, false);
     if (ratio.verdict == PX_VERDICT_UNCLEAR) {
         gain.headline = g_strdup("no clear difference");
         gain.tone = PX_TONE_PLAIN;

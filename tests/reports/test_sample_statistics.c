@@ -237,7 +237,7 @@ a_study_links_sweeps_and_fixes(void **state)
     assert_true(results[4]->speedup < 0 && results[4]->trouble == NULL);
     assert_string_equal(at_one.headline, "no clear difference");
     assert_string_equal(at_four.headline, "3.20x faster");
-    assert_string_equal(at_four.detail, "800 ms to 250 ms");
+    assert_string_equal(at_four.detail, "800 ms to 250 ms, DOP 1 to 4");
 }
 
 static void
