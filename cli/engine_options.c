@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "workloads/script/load.h"
+
 /* Each name is also a key of a sweep. */
 static const struct {
     const char *name;
@@ -22,7 +24,7 @@ static const struct {
     { "scale", "FACTOR", "The size of the data, and the value of &scale (1)", true },
     { "repeat", "N", "Samples of each point (5)", true },
     { "warmup", "N", "Untimed executions before them (1)", true },
-    { "target", "ENGINE", "builtin (the default) or another engine, such as duckdb", true },
+    { "target", "ENGINE", "builtin (the default), duckdb, sqlite or odbc:CONNECTION", true },
 };
 
 #define OPTION_COUNT G_N_ELEMENTS(options)
@@ -68,6 +70,15 @@ px_cli_parse_sweep(PxCli *cli, const GOptionEntry *entries, bool lists)
     GOptionEntry shared[OPTION_COUNT + 1] = { G_OPTION_ENTRY_NULL };
     g_autoptr(PxSweep) sweep = px_sweep_new();
     g_autoptr(GError) error = NULL;
+    g_auto(GStrv) loads = NULL;
+    g_auto(GStrv) load_options = NULL;
+    const GOptionEntry loading[] = {
+        { "load", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &loads, "Read a CSV or TSV file as a table",
+          "TABLE=FILE" },
+        { "load-option", 0, 0, G_OPTION_ARG_STRING_ARRAY, &load_options,
+          "Settle a doubt about those files, as dates=dmy does", "NAME=VALUE" },
+        G_OPTION_ENTRY_NULL,
+    };
 
     for (size_t i = 0; i < OPTION_COUNT && (lists || !options[i].benchmark_only); i++)
         shared[i] = (GOptionEntry){
@@ -78,7 +89,8 @@ px_cli_parse_sweep(PxCli *cli, const GOptionEntry *entries, bool lists)
             .arg_description = options[i].argument,
         };
 
-    bool valid = px_cli_parse_lists(cli, (const GOptionEntry *[]){ shared, entries, NULL });
+    bool valid =
+        px_cli_parse_lists(cli, (const GOptionEntry *[]){ shared, loading, entries, NULL });
 
     for (size_t i = 0; i < OPTION_COUNT; i++) {
         if (valid && values[i] != NULL && !set_option(sweep, i, values[i], lists, &error)) {
@@ -86,6 +98,10 @@ px_cli_parse_sweep(PxCli *cli, const GOptionEntry *entries, bool lists)
             valid = false;
         }
         g_strfreev(values[i]);
+    }
+    if (valid && (sweep->loads = px_load_commands(loads, load_options, &error)) == NULL) {
+        px_cli_usage_error(cli, "%s", error->message);
+        valid = false;
     }
     return valid ? g_steal_pointer(&sweep) : NULL;
 }

@@ -6,6 +6,7 @@
 #include "cli/history.h"
 #include "cli/interrupt.h"
 #include "cli/progress.h"
+#include "reports/text/peers.h"
 #include "reports/text/results.h"
 
 typedef struct {
@@ -14,6 +15,7 @@ typedef struct {
     GPtrArray *runs;
     guint printed;
     bool unsaved;
+    GHashTable *notes; /* those already shown */
 } Results;
 
 static void
@@ -47,6 +49,16 @@ show_progress(void *data, const PxProgress *progress)
 {
     print_if_moved_on(data, progress->workload);
     px_progress_show(NULL, progress);
+}
+
+static void
+show_note(void *data, const char *text)
+{
+    Results *results = data;
+
+    px_progress_clear();
+    if (g_hash_table_add(results->notes, g_strdup(text)))
+        px_cli_note("%s", text);
 }
 
 static void
@@ -110,10 +122,12 @@ measure(const PxCli *cli, PxStore *store, const GPtrArray *jobs, const char *lab
     g_autoptr(PxInterrupts) interrupts = px_interrupts_new();
     g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func((GDestroyNotify)px_run_free);
     g_autoptr(GError) error = NULL;
-    Results results = { cli, store, runs, 0, false };
+    g_autoptr(GHashTable) notes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GString) ratios = g_string_new(NULL);
+    Results results = { cli, store, runs, 0, false, notes };
     PxRunner runner = {
         .control = interrupts->control,
-        .hooks = { .finished = keep_run, .progress = show_progress },
+        .hooks = { .finished = keep_run, .progress = show_progress, .note = show_note },
         .data = &results,
         .label = label,
     };
@@ -121,6 +135,8 @@ measure(const PxCli *cli, PxStore *store, const GPtrArray *jobs, const char *lab
     if (!px_runner_run(&runner, jobs, &error))
         return px_cli_usage_error(cli, "%s", error->message);
     print_new_runs(&results);
+    px_write_peers(ratios, runs, &cli->style);
+    px_cli_print(ratios);
     if (px_control_is_stopped(runner.control)) {
         px_cli_note("interrupted; what had been measured is stored");
         return PX_EXIT_INTERRUPTED;
@@ -138,11 +154,14 @@ run_workloads(PxCli *cli)
     g_autofree char *baseline = NULL;
     g_autofree char *again = NULL;
     g_auto(GStrv) forbidden = NULL;
+    gboolean allow_writes = false;
     const GOptionEntry entries[] = {
         { "label", 0, 0, G_OPTION_ARG_STRING, &label, "Name the runs, for compare and report",
           "TEXT" },
         { "again", 0, 0, G_OPTION_ARG_STRING, &again, "Repeat stored runs from their own scripts",
           "RUN" },
+        { "allow-writes", 0, 0, G_OPTION_ARG_NONE, &allow_writes,
+          "Let your script write to an ODBC target", NULL },
         { "fail-on", 0, 0, G_OPTION_ARG_STRING_ARRAY, &forbidden,
           "Exit 1 on these findings, or on \"any\" warning", "ID,..." },
         { "baseline", 0, 0, G_OPTION_ARG_FILENAME, &baseline,
@@ -156,6 +175,10 @@ run_workloads(PxCli *cli)
 
     if (choices == NULL)
         return PX_EXIT_USAGE;
+    choices->allow_writes = allow_writes;
+    if (again != NULL && *choices->loads != '\0')
+        return px_cli_usage_error(cli,
+                                  "--again loads the files that the run did; leave --load out");
     if (cli->operand_count == 0 && again == NULL)
         return px_cli_usage_error(cli, "name a workload, suite or file; pxbench list shows some");
     if (forbidden != NULL && !px_gates_forbid(&gates, forbidden, &error))

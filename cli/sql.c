@@ -8,6 +8,7 @@
 #include "cli/engine_options.h"
 #include "cli/interrupt.h"
 #include "cli/shell.h"
+#include "workloads/script/load.h"
 #include "workloads/script/reader.h"
 
 typedef struct {
@@ -150,6 +151,8 @@ run_sql(PxCli *cli)
         g_ptr_array_add(scripts, NULL);
         interactive = false;
     }
+    g_ptr_array_insert(scripts, 0, px_script_steps_new());
+    px_load_insert(sweep->loads, (GPtrArray **)scripts->pdata, scripts->len);
     return run_scripts(cli, &g_array_index(points, PxPoint, 0), scripts, interactive);
 }
 

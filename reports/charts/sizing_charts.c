@@ -38,7 +38,7 @@ policy_name(const json_t *setting, bool as_share)
     GString *name = g_string_new("no queue");
 
     if (target > 0 && as_share)
-        g_string_printf(name, "queue at %.0f%% of the pool", target / pool * 100);
+        g_string_printf(name, "queue at %.0f%%", target / pool * 100);
     else if (target > 0)
         g_string_printf(name, "queue at %.0f", target);
     if (timeout > 0)
@@ -86,10 +86,10 @@ plot_policies(GPtrArray *charts, const json_t *simulation, const Measure *measur
     px_chart_command(chart, "set xrange [%.9g:%.9g]", low.x * 0.9, high.x * 1.1);
     chart->caption = g_strconcat(
         "Simulated.",
-        json_is_object(recommendation) ? " The dashed line is the recommended size." : "", NULL);
+        json_is_object(recommendation) ? " The grey line is the recommended size." : "", NULL);
     if (json_is_object(recommendation))
         px_chart_command(chart,
-                         "set arrow from %1$.0f, graph 0 to %1$.0f, graph 1 nohead dashtype 2 "
+                         "set arrow from %1$.0f, graph 0 to %1$.0f, graph 1 nohead "
                          "linecolor rgb '" PX_GREY "'",
                          px_sizing_figure(recommendation, "max_servers"));
     if (measure->seconds)

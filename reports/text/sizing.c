@@ -36,7 +36,7 @@ static const Column user_columns[] = {
     { "pga_bytes", "PGA", BYTES, true },
     { "abandoned_share", "Abandoned", SHARE, true },
     { "abandoned_seconds", "Left open", SECONDS, true },
-    { NULL },
+    { 0 },
 };
 
 static const Column setting_columns[] = {
@@ -53,7 +53,7 @@ static const Column setting_columns[] = {
     { "peak_pga_bytes", "Peak PGA", BYTES, true },
     { "idle_servers", "Held idle", COUNT, true },
     { "meets_aim", "Aim", VERDICT, false },
-    { NULL },
+    { 0 },
 };
 
 static const Column service_columns[] = {
@@ -64,7 +64,7 @@ static const Column service_columns[] = {
     { "downgraded_share", "Downgraded", SHARE, false },
     { "serial_share", "Serial", SHARE, false },
     { "queued_share", "Queued", SHARE, false },
-    { NULL },
+    { 0 },
 };
 
 const char *

@@ -3,3 +3,8 @@ add_dependencies(test_sizing pxbench)
 add_dependencies(test_sql_command pxbench)
 add_dependencies(test_run_command pxbench)
 add_dependencies(test_catalog pxbench)
+
+add_library(mock_oracle MODULE driver/mock_oracle.c)
+target_link_libraries(mock_oracle PRIVATE PkgConfig::GLIB)
+add_dependencies(test_targets pxbench mock_oracle)
+target_compile_definitions(test_targets PRIVATE PX_MOCK_ORACLE="$<TARGET_FILE:mock_oracle>")

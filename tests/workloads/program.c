@@ -27,11 +27,17 @@ remove_entry(const char *path, G_GNUC_UNUSED const struct stat *facts, G_GNUC_UN
 }
 
 int
+remove_tree(const char *path)
+{
+    return nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+}
+
+int
 leave_folder(G_GNUC_UNUSED void **state)
 {
     g_autofree char *path = g_steal_pointer(&folder);
 
-    return chdir("/") || nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    return chdir("/") || remove_tree(path);
 }
 
 void

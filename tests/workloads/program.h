@@ -27,6 +27,7 @@ void finished_clear(Finished *finished);
 /* Runs it, checks the exit status, and returns its output's JSON. */
 json_t *program_json(const char *arguments, int status);
 
+int remove_tree(const char *path);
 void write_file(const char *name, const char *text);
 void assert_has(const char *text, const char *part);
 

@@ -29,6 +29,9 @@ SELECT MOD(level * &spread, 1000000000039), 1 FROM dual CONNECT BY level <= &par
 --@ on others: INSERT INTO party
 --@   SELECT MOD(n * CAST(&spread AS BIGINT), 1000000000039)
 --@   FROM generate_series(1, &parties) AS series (n)
+--@ on sqlite: INSERT INTO party
+--@   WITH RECURSIVE series (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM series WHERE n < &parties)
+--@   SELECT MOD(n * &spread, 1000000000039) FROM series
 
 -- In another order than PARTY, so that the first probes of a FILTER are as long as the rest.
 INSERT /*+ APPEND */ INTO party_new
@@ -39,6 +42,10 @@ WHERE MOD(n, 100) <> 0;
 --@   SELECT MOD(n * &spread, 1000000000039)
 --@   FROM (SELECT MOD(i * CAST(2147483647 AS BIGINT), &parties) + 1 AS n
 --@         FROM generate_series(1, &parties) AS series (i)) AS shuffled
+--@   WHERE MOD(n, 100) <> 0
+--@ on sqlite: INSERT INTO party_new
+--@   SELECT MOD(n * &spread, 1000000000039)
+--@   FROM (SELECT MOD(rowid * 2147483647, &parties) + 1 AS n FROM party)
 --@   WHERE MOD(n, 100) <> 0
 
 -- The second partition would change the answer if it were read.

@@ -101,6 +101,15 @@ take_failure(void *data, PxWatchVerdict verdict, const char *report)
 }
 
 static void
+take_note(void *data, const char *text)
+{
+    const PxRunner *runner = ((Bench *)data)->runner;
+
+    if (runner->hooks.note != NULL)
+        runner->hooks.note(runner->data, text);
+}
+
+static void
 watch_session(Bench *bench, PxSession *session)
 {
     bench->watched = session;
@@ -140,6 +149,7 @@ listener_with(bool profiles)
         .rows = take_rows,
         .finished = take_outcome,
         .failed = take_failure,
+        .load_note = take_note,
         .executing = before_execute,
         .disconnecting = before_disconnect,
         .wants_profiles = profiles,

@@ -28,6 +28,7 @@ typedef struct {
 typedef struct {
     void (*finished)(void *data, PxRun *run); /* takes the run */
     void (*progress)(void *data, const PxProgress *progress);
+    void (*note)(void *data, const char *text); /* what LOAD has made of a file; it may repeat */
 
     /*
      * For watching from another thread. What a call names may be used, through the engine's "any

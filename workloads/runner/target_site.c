@@ -64,11 +64,14 @@ static void
 execute(Pass *pass, const PxScriptStep *step)
 {
     PxLink *link = pass->site->link;
-    PxControl *control = pass->site->site.runner->control;
+    const PxRunner *runner = pass->site->site.runner;
+    PxControl *control = runner->control;
     PxWatch watch = { .cancel = (void (*)(void *))px_link_cancel, .subject = link };
     g_autoptr(PxAnswer) unwanted = px_answer_new();
     g_autoptr(GError) error = NULL;
-    PxLinkResult result = { .answer = pass->answering ? pass->outcome->answer : unwanted };
+    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
+    PxLinkResult result = { .answer = pass->answering ? pass->outcome->answer : unwanted,
+                            .notes = notes };
 
     if (px_control_is_stopped(control)) {
         fail_step(pass, step, PX_RUN_CANCELLED, "interrupted");
@@ -77,6 +80,8 @@ execute(Pass *pass, const PxScriptStep *step)
     px_control_watch(control, &watch, pass->timeout);
     px_link_run(link, step, &result, &error);
     px_control_unwatch(control, &watch);
+    for (guint i = 0; runner->hooks.note != NULL && i < notes->len; i++)
+        runner->hooks.note(runner->data, notes->pdata[i]);
     pass->outcome->answered |= pass->answering && result.answered;
     if (pass->timed != NULL && result.milliseconds > 0) {
         pass->outcome->milliseconds += result.milliseconds;

@@ -62,6 +62,9 @@ typedef struct {
     void (*executing)(void *data, PxSession *session);
     void (*disconnecting)(void *data, PxSession *session);
 
+    /* What LOAD has made of a file. Without this member it is said as a note. */
+    void (*load_note)(void *data, const char *text);
+
     void (*diagnose)(void *data, const PxProfile *profile);
     bool (*spool)(void *data, const char *path, bool append, GError **error); /* NULL path: off */
     bool wants_profiles;

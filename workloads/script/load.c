@@ -56,7 +56,7 @@ px_load_command_parse(PxLoadCommand *command, const char *arguments, const char 
                                          G_REGEX_CASELESS | G_REGEX_DOTALL, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
 
-    *command = (PxLoadCommand){ NULL };
+    *command = (PxLoadCommand){ 0 };
     if (!g_regex_match(form, arguments, 0, &match))
         return px_fail_input(error, "write LOAD table FROM 'file' [option=value ...]");
 
@@ -179,7 +179,7 @@ insert_one(const char *line, int number, GPtrArray *const *scripts, size_t count
 {
     PxScriptStep *load =
         px_script_step_new(PX_VERB_LOAD, line, g_intern_static_string("--load"), number);
-    g_auto(PxLoadCommand) command = { NULL };
+    g_auto(PxLoadCommand) command = { 0 };
     bool valid = px_load_command_parse(&command, line + strlen("LOAD"), ".", NULL);
 
     for (size_t i = 0; valid && i < count; i++) {
@@ -210,8 +210,11 @@ store(void *data, const PxResultColumn *columns, size_t width, PxBatchReader nex
 {
     Destination *destination = data;
 
-    return px_session_load(destination->session, destination->table, columns, width, next, reader,
-                           error);
+    const char *table = destination->table;
+    g_autofree char *name =
+        *table == '"' ? g_strndup(table + 1, strlen(table) - 2) : g_utf8_strup(table, -1);
+
+    return px_session_load(destination->session, name, columns, width, next, reader, error);
 }
 
 static void
@@ -236,7 +239,7 @@ load_into(Destination *destination, const PxLoadCommand *command, GPtrArray *not
 bool
 px_script_load(PxInterpreter *interpreter, const char *arguments, GError **error)
 {
-    g_auto(PxLoadCommand) command = { NULL };
+    g_auto(PxLoadCommand) command = { 0 };
     PxConnection *connection = NULL;
 
     if (!px_load_command_parse(&command, arguments, interpreter->step->source, error) ||
@@ -253,8 +256,12 @@ px_script_load(PxInterpreter *interpreter, const char *arguments, GError **error
     outcome.rows = load_into(&destination, &command, notes, &fault);
     px_control_unwatch(interpreter->control, &watch);
     outcome.elapsed = px_clock_now() - outcome.elapsed;
-    for (guint i = 0; i < notes->len; i++)
-        px_script_say(interpreter, PX_SAY_NOTE, "%s", (const char *)notes->pdata[i]);
+    for (guint i = 0; i < notes->len; i++) {
+        if (interpreter->listener->load_note != NULL)
+            interpreter->listener->load_note(interpreter->data, notes->pdata[i]);
+        else
+            px_script_say(interpreter, PX_SAY_NOTE, "%s", (const char *)notes->pdata[i]);
+    }
     if (fault == NULL)
         px_script_conclude_load(interpreter, &outcome);
     else

@@ -21,9 +21,6 @@
 
 /* The little of Oracle's dialect that DuckDB can be taught. */
 static const char preamble[] = "CREATE VIEW dual AS SELECT 'X' AS dummy;"
-                               "CREATE TYPE varchar2 AS VARCHAR;"
-                               "CREATE TYPE binary_double AS DOUBLE;"
-                               "CREATE MACRO nvl(a, b) AS coalesce(a, b);"
                                "CREATE MACRO to_char(a) AS CAST(a AS VARCHAR);"
                                "SET default_null_order = 'nulls_last_on_asc_first_on_desc';"
                                "SET enable_progress_bar = false;";

@@ -273,11 +273,10 @@ script_created(const PxLink *link, const char *table)
 }
 
 static bool
-run_load(PxLink *link, const PxScriptStep *step, G_GNUC_UNUSED PxLinkResult *result, GError **error)
+run_load(PxLink *link, const PxScriptStep *step, PxLinkResult *result, GError **error)
 {
     PxTarget *target = link->current->target;
-    g_auto(PxLoadCommand) command = { NULL };
-    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
+    g_auto(PxLoadCommand) command = { 0 };
 
     if (!px_load_command_parse(&command, px_script_arguments(step->text), step->source, error))
         return false;
@@ -295,7 +294,7 @@ run_load(PxLink *link, const PxScriptStep *step, G_GNUC_UNUSED PxLinkResult *res
     g_autofree char *table = translate(link, command.table);
 
     target->read_only = false;
-    return px_target_load(target, table, &command, &link->stop, notes, error) >= 0;
+    return px_target_load(target, table, &command, &link->stop, result->notes, error) >= 0;
 }
 
 static char *

@@ -33,6 +33,7 @@ bool px_statement_writes(const char *sql);
 /* What a step gave. The caller supplies the answer, which is reset if the step has one. */
 typedef struct {
     PxAnswer *answer;
+    GPtrArray *notes; /* LOAD's; the caller supplies an array that frees strings */
     bool answered;
     bool meaningless; /* it failed because the target has no such thing */
     bool refused;     /* it failed because of the rules */

@@ -34,10 +34,11 @@ bind_column(SQLHSTMT statement, const PxTransfer *transfer, const PxBatch *batch
         memcpy(cells + row * size, text->str, text->len + 1);
         lengths[row] = text->len > 0 ? (SQLLEN)text->len : SQL_NULL_DATA;
     }
-    return SQLBindParameter(
-        statement, (SQLUSMALLINT)(column + 1), SQL_PARAM_INPUT, SQL_C_CHAR, sql_type(type.kind),
-        px_kind_is_text(type.kind) ? size : PX_NUMBER_DIGITS,
-        px_kind_is_datetime(type.kind) ? 6 : type.scale, cells, (SQLLEN)size, lengths);
+    return SQLBindParameter(statement, (SQLUSMALLINT)(column + 1), SQL_PARAM_INPUT, SQL_C_CHAR,
+                            sql_type(type.kind),
+                            px_kind_is_text(type.kind) ? size : PX_NUMBER_DIGITS,
+                            (SQLSMALLINT)(px_kind_is_datetime(type.kind) ? 6 : type.scale), cells,
+                            (SQLLEN)size, lengths);
 }
 
 static bool
@@ -56,8 +57,10 @@ send_batch(PxOdbc *odbc, SQLHSTMT statement, const PxTransfer *transfer, const P
         status = SQLExecute(statement);
 
     /* A driver may report success for an array in which some rows failed. */
-    for (size_t row = 0; row < batch->count; row++)
-        status = outcomes[row] == SQL_PARAM_ERROR ? SQL_ERROR : status;
+    for (size_t row = 0; row < batch->count; row++) {
+        if (outcomes[row] == SQL_PARAM_ERROR)
+            status = SQL_ERROR;
+    }
 
     bool sent = px_odbc_check(odbc, status, SQL_HANDLE_STMT, statement, error);
 

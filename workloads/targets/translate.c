@@ -9,9 +9,9 @@ static const struct {
     bool is_type;       /* a column may have this name, so it must stand where a type does */
     const char *replacement;
 } equals[] = {
-    { "postgresql", "VARCHAR2", NULL, false, "VARCHAR" },
-    { "postgresql", "BINARY_DOUBLE", NULL, false, "DOUBLE PRECISION" },
-    { "postgresql sqlite", "NVL", "(", false, "COALESCE" },
+    { "postgresql duckdb", "VARCHAR2", NULL, false, "VARCHAR" },
+    { "postgresql duckdb", "BINARY_DOUBLE", NULL, false, "DOUBLE PRECISION" },
+    { "postgresql sqlite duckdb", "NVL", "(", false, "COALESCE" },
     { "postgresql sqlite duckdb", "MINUS", "SELECT", false, "EXCEPT" },
     { "postgresql", "NUMBER", NULL, true, "NUMERIC" },
     { "duckdb", "NUMBER", "(", true, "DECIMAL" },
