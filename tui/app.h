@@ -134,6 +134,11 @@ bool tui_can_rerun(Tui *tui);
 
 /* Takes the order, and starts it unless a task is running. */
 void tui_start(Tui *tui, TuiOrder order);
+void tui_start_job(Tui *tui, TuiTaskKind kind, PxJob *job);
+
+/* The job that measures a whole run again, for the caller to free; or NULL, after saying why. */
+PxJob *tui_job_from_run(Tui *tui, const PxRun *run);
+
 void tui_rerun(Tui *tui, int kind);
 void tui_toggle_pause(Tui *tui);
 void tui_step(Tui *tui);

@@ -162,6 +162,7 @@ const TuiBinding tui_bindings[] = {
     { CONFIRM, { 'n', 'q', ESCAPE }, "no", "Leave it", ALWAYS, DO(tui_close) },
     { OPTIONS | PROMPT, { ESCAPE }, "cancel", "Cancel", ALWAYS, DO(tui_close) },
     { PAGER | REPLAY, { ESCAPE, 'q', ENTER }, "back", "Go back", ALWAYS, DO(tui_close) },
+    { PAGER, { TUI_KEY_RIGHT, 'l' }, "sideways", "Scroll right", ALWAYS, WITH(tui_move, TUI_RIGHT) },
     { PAGER, { ' ' }, "more", "A page down", ALWAYS, WITH(tui_move, TUI_PAGE_DOWN) },
 
     { SCREENS, { TUI_KEY_DOWN, 'j' }, NULL, "Down", ALWAYS, WITH(tui_move, TUI_DOWN) },

@@ -79,6 +79,32 @@ tui_start(Tui *tui, TuiOrder order)
         tui_show_tab(tui, TUI_LIVE);
 }
 
+PxJob *
+tui_job_from_run(Tui *tui, const PxRun *run)
+{
+    g_autoptr(PxSweep) nothing = px_sweep_new();
+    g_autoptr(GError) error = NULL;
+    PxJob *job = px_job_from_run(run, nothing, &error);
+
+    if (job == NULL) {
+        tui_say_error(tui, error);
+        return NULL;
+    }
+    /* The run may have been stepped through once, or repeated for an hour. */
+    job->sweep->repeats = tui->choices->repeats;
+    job->sweep->warmups = tui->choices->warmups;
+    return job;
+}
+
+void
+tui_start_job(Tui *tui, TuiTaskKind kind, PxJob *job)
+{
+    TuiOrder order = { .kind = kind, .jobs = px_jobs_new() };
+
+    g_ptr_array_add(order.jobs, job);
+    tui_start(tui, order);
+}
+
 void
 tui_rerun(Tui *tui, int kind)
 {
@@ -113,27 +139,29 @@ is_watching(const Tui *tui)
 static void
 announce_runs(Tui *tui, const GPtrArray *runs)
 {
-    guint failed = 0;
-    guint findings = 0;
-
-    for (guint i = 0; i < runs->len; i++) {
-        const PxRun *run = runs->pdata[i];
-
-        failed += px_run_failed(run);
-        findings += run->findings->len;
-    }
-
     const PxRun *first = runs->pdata[0];
+    const PxRun *failed = NULL;
     g_autofree char *time = px_time_text(first);
     g_autofree char *status = px_status_text(first);
-    g_autofree char *summary = runs->len == 1
-                                   ? g_strdup_printf("Stored run %" PRId64 ": %s%s%s", first->id,
-                                                     status, *time != '\0' ? ", " : "", time)
-                                   : g_strdup_printf("Stored %u runs: %u ok, %u not", runs->len,
-                                                     runs->len - failed, failed);
+    g_autoptr(GString) text = g_string_new(NULL);
+    guint findings = 0;
 
-    tui_say(tui, failed > 0 ? TUI_BAD : TUI_GOOD, "%s, %u finding%s.", summary, findings,
-            findings == 1 ? "" : "s");
+    for (guint i = runs->len; i-- > 0;) {
+        const PxRun *run = runs->pdata[i];
+
+        failed = px_run_failed(run) ? run : failed;
+        findings += run->findings->len;
+    }
+    if (runs->len == 1)
+        g_string_printf(text, "Stored run %" PRId64 ": %s%s%s", first->id, status,
+                        *time != '\0' ? ", " : "", time);
+    else
+        g_string_printf(text, "Stored %u runs", runs->len);
+    if (failed != NULL && failed->message != NULL)
+        tui_say(tui, TUI_BAD, "%s. %s: %s", text->str, failed->variant, failed->message);
+    else
+        tui_say(tui, TUI_GOOD, "%s, with %u finding%s.", text->str, findings,
+                findings == 1 ? "" : "s");
 }
 
 static void

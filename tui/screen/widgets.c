@@ -100,6 +100,10 @@ tui_page_draw(TuiPage *page, TuiArea area, const char *text)
         pen.column -= page->left;
         if (row >= 0)
             tui_put_toned(&pen, text, strcspn(text, "\n"));
+        if (pen.column > pen.end) {
+            pen.column = pen.end - 1;
+            tui_put(&pen, TUI_FAINT, tui_glyph(TUI_GLYPH_ELLIPSIS));
+        }
     }
 }
 

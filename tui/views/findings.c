@@ -171,20 +171,15 @@ void
 tui_findings_fix(Tui *tui)
 {
     const PxRun *run = tui_run(tui);
-    g_autoptr(PxSweep) nothing = px_sweep_new();
-    g_autoptr(GError) error = NULL;
-    g_autoptr(PxJob) job = run != NULL ? px_job_from_run(run, nothing, &error) : NULL;
+    g_autoptr(PxJob) job = run != NULL ? tui_job_from_run(tui, run) : NULL;
 
-    if (run == NULL) {
+    if (run == NULL)
         tui_say(tui, TUI_WARNING,
                 "A fix is measured on a stored run. Run this SQL as a workload to get one.");
-    } else if (job == NULL) {
-        tui_say_error(tui, error);
-    } else if (add_cures(job, run->variant)) {
-        TuiOrder order = { .kind = TUI_TASK_FIX, .jobs = px_jobs_new() };
-
-        g_ptr_array_add(order.jobs, g_steal_pointer(&job));
-        tui_start(tui, order);
+    if (job == NULL)
+        return;
+    if (add_cures(job, run->variant)) {
+        tui_start_job(tui, TUI_TASK_FIX, g_steal_pointer(&job));
     } else if (has_fix(run) || (run->findings->len > 0 && g_strcmp0(run->emulate, "native") != 0)) {
         tui_start(tui, (TuiOrder){ .kind = TUI_TASK_PROVE,
                                    .runs = g_ptr_array_ref(tui->runs),

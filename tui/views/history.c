@@ -189,18 +189,10 @@ void
 tui_history_rerun(Tui *tui)
 {
     g_autoptr(GPtrArray) runs = load_selected(tui);
-    g_autoptr(PxSweep) nothing = px_sweep_new();
-    g_autoptr(GError) error = NULL;
-    PxJob *job = runs != NULL ? px_job_from_run(runs->pdata[0], nothing, &error) : NULL;
+    PxJob *job = runs != NULL ? tui_job_from_run(tui, runs->pdata[0]) : NULL;
 
-    if (job != NULL) {
-        TuiOrder order = { .kind = TUI_TASK_MEASURE, .jobs = px_jobs_new() };
-
-        g_ptr_array_add(order.jobs, job);
-        tui_start(tui, order);
-    } else if (error != NULL) {
-        tui_say_error(tui, error);
-    }
+    if (job != NULL)
+        tui_start_job(tui, TUI_TASK_MEASURE, job);
 }
 
 static bool

@@ -4,27 +4,36 @@
 #include "tui/views/views.h"
 
 #include "reports/text/results.h"
+#include "reports/text/tables.h"
 
 #include <inttypes.h>
 
 enum {
     TALL = 36,
+    FEWEST_ROWS_FOR_PROSE = 12,
     WIDEST_SIDE = 70,
 };
 
 /* Rows come and go between frames, so the selection is kept by what it is and not by its place. */
 typedef struct {
     TuiList list;
+    int room; /* for rows, in the last frame */
     TuiPage results;
     int64_t session_id;
     int64_t cursor_id;
     char doomed[64]; /* 'sid,serial#' of the session that is being asked about */
 } Live;
 
+static GArray *
+list_rows(Tui *tui)
+{
+    return tui_session_rows(tui_snapshot(tui), ((Live *)tui->states[TUI_LIVE])->room);
+}
+
 static TuiSessionRow
 row_at(Tui *tui, int index)
 {
-    g_autoptr(GArray) rows = tui_session_rows(tui_snapshot(tui));
+    g_autoptr(GArray) rows = list_rows(tui);
 
     return index < (int)rows->len ? g_array_index(rows, TuiSessionRow, index)
                                   : (TuiSessionRow){ 0 };
@@ -90,7 +99,7 @@ tui_live_on_session(Tui *tui)
 static TuiSessionRow
 target_row(Tui *tui)
 {
-    g_autoptr(GArray) rows = tui_session_rows(tui_snapshot(tui));
+    g_autoptr(GArray) rows = list_rows(tui);
     TuiSessionRow selected = selected_row(tui);
 
     for (guint i = 0; selected.cursor == NULL && i < rows->len; i++) {
@@ -251,12 +260,27 @@ draw_steps(TuiArea area, TuiTask *task)
 }
 
 static void
+write_timings(GString *output, const GPtrArray *runs, const PxStyle *style)
+{
+    g_autoptr(GPtrArray) studies = px_studies_new(runs);
+
+    for (guint i = 0; i < studies->len; i++) {
+        g_autoptr(PxGrid) grid = px_results_grid(studies->pdata[i]);
+
+        px_grid_write(grid, output, style, 0);
+    }
+}
+
+static void
 draw_results(Tui *tui, TuiArea area)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     PxStyle style = tui_text_style(area.width - 3);
 
-    px_write_results(text, tui_results(tui), &style);
+    if (area.height >= FEWEST_ROWS_FOR_PROSE)
+        px_write_results(text, tui_results(tui), &style);
+    else
+        write_timings(text, tui_results(tui), &style);
     tui_heading(&area, "Results");
     tui_take_left(&area, 1);
     tui_place_page(tui, &((Live *)tui->states[TUI_LIVE])->results, area, text->str);
@@ -266,7 +290,6 @@ static void
 draw_session_pane(Tui *tui, TuiArea area, const PxSnapshot *snapshot)
 {
     Live *live = tui->states[TUI_LIVE];
-    g_autoptr(GArray) rows = tui_session_rows(snapshot);
     TuiPen pen = tui_heading(&area, "Sessions");
 
     if (tui_probe(tui) == tui->console->probe)
@@ -274,6 +297,10 @@ draw_session_pane(Tui *tui, TuiArea area, const PxSnapshot *snapshot)
     else if (!tui_is_running(tui))
         tui_put(&pen, TUI_WARNING, "as last seen; the run has ended ");
     tui_draw_queue(&area, snapshot, MAX(area.height / 5, 1));
+    live->room = area.height - 1;
+
+    g_autoptr(GArray) rows = list_rows(tui);
+
     find_selection(live, rows);
     tui_draw_sessions(tui, area, snapshot, rows, &live->list);
     if (tui->task == NULL && !tui->console->used) {
@@ -336,7 +363,7 @@ draw(Tui *tui, TuiArea area)
             draw_steps(tui_take_bottom(&area, area.height * 3 / 10), tui->task);
     }
     if (finished && !tall)
-        draw_results(tui, tui_take_bottom(&area, area.height * 2 / 5));
+        draw_results(tui, tui_take_bottom(&area, MIN((int)tui_results(tui)->len + 2, area.height * 3 / 5)));
     else if (tall && !finished)
         draw_plan_pane(tui, &area, area.height / 2);
     draw_session_pane(tui, area, snapshot);

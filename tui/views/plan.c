@@ -227,7 +227,7 @@ tui_draw_plan(Tui *tui, TuiArea area, const PxProfile *profile, TuiList *list)
     TuiColumn columns[] = {
         { "Id ", profile->lines->len > 100 ? 5 : 4, 0, 0, true },
         { "Operation", MIN(width, roomy ? area.width / 3 : 26), 0, width, false },
-        { "Set", most.server_set > 0 ? 3 : 0, 2, 0, true },
+        { "Set", most.server_set > 0 && profile->dop_granted != 1 ? 3 : 0, 2, 0, true },
         { "In-out", most.in_out != NULL && roomy ? 6 : 0, 7, 0, false },
         { "Distribution", most.distribution != NULL && roomy ? 12 : 0, 8, 0, false },
         { "Starts", roomy ? 6 : 0, 6, 0, true },
@@ -236,8 +236,7 @@ tui_draw_plan(Tui *tui, TuiArea area, const PxProfile *profile, TuiList *list)
         { "Time", 7, 0, 0, true },
         { "", 4, 5,
           roomy        ? 40
-          : width > 36 ? 4
-                       : 12,
+          : width > 28 ? 4 : 12,
           false },
         { "Memory", most.memory > 0 ? 7 : 0, 4, 0, true },
         { "Temp", most.temp > 0 ? 7 : 0, 3, 0, true },

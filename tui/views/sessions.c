@@ -6,7 +6,7 @@
 #include <inttypes.h>
 
 static void
-add_cursors(GArray *rows, const PxSessionInfo *session, const GPtrArray *cursors)
+add_cursors(GArray *rows, const PxSessionInfo *session, const GPtrArray *cursors, bool crowded)
 {
     for (guint i = 0; i < cursors->len; i++) {
         TuiSessionRow row = { .session = session, .cursor = cursors->pdata[i] };
@@ -15,22 +15,23 @@ add_cursors(GArray *rows, const PxSessionInfo *session, const GPtrArray *cursors
             continue;
         g_array_append_val(rows, row);
         row.servers = true;
-        if (row.cursor->servers > 0)
+        if (row.cursor->servers > 0 && (!crowded || row.cursor->state != PX_CURSOR_IDLE))
             g_array_append_val(rows, row);
     }
 }
 
 GArray *
-tui_session_rows(const PxSnapshot *snapshot)
+tui_session_rows(const PxSnapshot *snapshot, int room)
 {
     GArray *rows = g_array_new(FALSE, FALSE, sizeof(TuiSessionRow));
+    bool crowded = snapshot != NULL && (int)(snapshot->sessions->len + 2 * snapshot->cursors->len) > room;
 
     for (guint i = 0; snapshot != NULL && i < snapshot->sessions->len; i++) {
         const PxSessionInfo *session = snapshot->sessions->pdata[i];
 
         g_array_append_vals(rows, &(TuiSessionRow){ .session = session }, 1);
-        add_cursors(rows, session, snapshot->cursors);
-        add_cursors(rows, session, snapshot->queue);
+        add_cursors(rows, session, snapshot->cursors, crowded);
+        add_cursors(rows, session, snapshot->queue, crowded);
 
         TuiSessionRow *row = &g_array_index(rows, TuiSessionRow, rows->len - 1);
 

@@ -140,8 +140,11 @@ typedef struct {
     bool last;                  /* of the session's cursors */
 } TuiSessionRow;
 
-/* TuiSessionRow, which point into the snapshot. It may be NULL. */
-GArray *tui_session_rows(const PxSnapshot *snapshot);
+/*
+ * TuiSessionRow, which point into the snapshot. It may be NULL. With too little room, the servers
+ * of idle cursors get no rows.
+ */
+GArray *tui_session_rows(const PxSnapshot *snapshot, int room);
 void tui_draw_sessions(Tui *tui, TuiArea area, const PxSnapshot *snapshot, const GArray *rows,
                        TuiList *list);
 void tui_draw_queue(TuiArea *area, const PxSnapshot *snapshot, int most_rows);
