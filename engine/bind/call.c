@@ -214,16 +214,33 @@ bind_plain_call(PxBinder *binder, const PxAstExpression *ast)
     return px_call(binder, ast->name, &operands, ast->offset);
 }
 
+static const struct Spelling *
+find_spelling(const char *name)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++) {
+        if (strcmp(name, spellings[i].name) == 0)
+            return &spellings[i];
+    }
+    return NULL;
+}
+
+bool
+px_is_aggregate(const PxAstExpression *ast)
+{
+    if (ast->kind != PX_AST_CALL || ast->window != NULL)
+        return false;
+    const struct Spelling *spelling = find_spelling(ast->name);
+    return spelling != NULL ? spelling->is_aggregate : px_is_measure(ast->name);
+}
+
 PxExpression *
 px_bind_call(PxBinder *binder, const PxAstExpression *ast)
 {
-    const struct Spelling *spelling = NULL;
+    const struct Spelling *spelling = find_spelling(ast->name);
     void *const *operands = ast->operands.items;
 
     if (px_is_measure(ast->name))
         return px_bind_measure(binder, ast);
-    for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++)
-        spelling = strcmp(ast->name, spellings[i].name) == 0 ? &spellings[i] : spelling;
     if ((spelling == NULL || !spelling->is_aggregate) &&
         !g_strv_contains(missing_functions, ast->name) &&
         (ast->window != NULL || ast->order_by.count > 0 || (ast->flags & PX_AST_DISTINCT)))

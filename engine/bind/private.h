@@ -125,6 +125,7 @@ PxExpression *px_subject_of(PxBinder *binder, PxExpression *subject);
 PxExpression *px_with_subject(PxBinder *binder, PxExpression *subject, PxExpression *body);
 
 /* call.c */
+bool px_is_aggregate(const PxAstExpression *ast);
 PxExpression *px_bind_call(PxBinder *binder, const PxAstExpression *ast);
 
 /* routine.c */
@@ -139,6 +140,9 @@ PxVariable *px_add_window(PxBinder *binder, PxList *windows, PxMeasureKind kind,
                           const PxDirection *directions, size_t partition_width);
 PxNode *px_plan_windows(PxBinder *binder, PxNode *node, const PxList *windows);
 PxDirection *px_directions(PxBinder *binder, size_t leading, const PxList *order_by);
+
+/* nested_aggregates.c: the query itself unless an aggregate in its select list holds another. */
+const PxAstQuery *px_split_nested_aggregates(PxBinder *binder, const PxAstQuery *query);
 
 /* condition.c */
 PxExpression *px_bind_condition(PxBinder *binder, const PxAstExpression *ast, bool negated);

@@ -236,6 +236,9 @@ px_bind_query(PxBinder *binder, const PxAstQuery *query, PxBlock *parent)
                                      "a statement whose views expand to over a million columns");
     if (query->for_update)
         return px_refuse_unsupported(binder, query->offset, "SELECT ... FOR UPDATE");
+    query = px_split_nested_aggregates(binder, query);
+    if (query == NULL)
+        return NULL;
     binder->nesting++;
     px_enter_block(binder, parent)->query = query;
     if (px_declare_with(binder, &query->with))
