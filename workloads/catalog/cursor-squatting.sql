@@ -14,7 +14,7 @@
 --@ define grid_rows = 50
 --@ define browsers = 12
 --@ define seconds = 0.6
---@ compute orders = GREATEST(1000, ROUND(5000000 * &scale))
+--@ compute orders = GREATEST(1000, ROUND(20000000 * &scale))
 
 CREATE TABLE emp2 PARALLEL 2 AS
 SELECT 7000 + level AS empno, 'EMPLOYEE' || level AS ename, 800 + MOD(level * 37, 4200) AS sal,
