@@ -15,7 +15,13 @@ enum {
     LINES_HEIGHT = 190,
 };
 
-/* When there are many, each sweep of DOP stands as its highest point. */
+static bool
+beyond_cores(const PxRun *run)
+{
+    return run->host.cores > 0 && run->point.dop > run->host.cores;
+}
+
+/* When there are many, each sweep of DOP stands as its highest point within the cores. */
 static GPtrArray *
 results_to_draw(const PxStudy *study)
 {
@@ -25,8 +31,9 @@ results_to_draw(const PxStudy *study)
     for (guint i = 0; i < results->len && chosen->len < MOST_BARS; i++) {
         PxResult *result = results->pdata[i];
         const PxResult *next = i + 1 < results->len ? results->pdata[i + 1] : NULL;
-        bool passed = results->len > COMFORTABLE_BARS && result->base != NULL && next != NULL &&
-                      next->base == result->base;
+        bool outdone = next != NULL && next->base == result->base && !beyond_cores(next->run);
+        bool passed = results->len > COMFORTABLE_BARS && result->base != NULL &&
+                      (outdone || (result != result->base && beyond_cores(result->run)));
         bool measured = px_run_timed(result->run) || result->run->status == PX_RUN_TIMEOUT;
 
         if (measured && result->summary.median > 0 && !passed)

@@ -3,7 +3,6 @@
  *
  * The interval is Yuen's: Welch's t interval on the logarithms, after trimming a fifth of the
  * samples from each end, so that one stall neither raises an alarm nor hides a slowdown.
- * docs/reports.md gives its measured error rates.
  */
 #pragma once
 
