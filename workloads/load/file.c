@@ -152,8 +152,8 @@ px_csv_fail_invalid(const PxCsvFile *file, const char *place, GError **error)
                            "a NUL byte is not text; if the file is UTF-16, add the load option "
                            "encoding=utf-16le");
     return px_csv_fail(file, place, error,
-                       "byte 0x%02X is not UTF-8; name the file's encoding with a load option, "
-                       "such as encoding=windows-1252",
+                       "byte 0x%02X is not UTF-8; name the file's encoding, as with the load "
+                       "option encoding=windows-1252",
                        (uint8_t)*place);
 }
 

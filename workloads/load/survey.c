@@ -269,8 +269,8 @@ decide(PxCsvPlan *plan, const Survey *surveys, size_t index, GError **error)
     if (readings(survey, family) != 0)
         return settle(plan->file, surveys, index, family, column, error);
     return px_csv_fail(plan->file, misfit->place, error,
-                       "%s is a %s column, and '%s' is not a %s like the rest; the load options "
-                       "null=TEXT and %s may help",
+                       "%s is a %s column, and '%s' is not a %s like the rest; the load option "
+                       "null=TEXT or %s may help",
                        column->column.name, px_kind_name(type->kind), misfit->value.text,
                        family_names[family], family == NUMBERS ? "decimal=MARK" : "dates=FORMAT");
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "workloads/script/words.h"
+#include "workloads/targets/target.h"
 
 #define DEFAULT_REPEATS 5
 #define DEFAULT_WARMUPS 1
@@ -378,6 +379,8 @@ px_cases_add(GPtrArray *cases, const PxJob *job, GError **error)
 
             px_point_copy(&point, &g_array_index(points, PxPoint, j));
             narrow(&point, variant);
+            if (job->optional_targets && !px_target_is_set_up(point.target))
+                continue;
             if (g_hash_table_add(seen, px_point_describe(&point)))
                 g_ptr_array_add(cases, new_case(job, variant, &point, session));
         }

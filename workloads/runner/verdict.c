@@ -300,6 +300,10 @@ px_case_conclude(PxCase *self)
 
     run->script = g_strdup(self->job->workload->text);
     run->expected = run->status != PX_RUN_OK && run->status == self->variant->expected_status;
+
+    /* Where a suite has chosen another engine, that it runs out of time is a result. */
+    run->expected |=
+        run->status == PX_RUN_TIMEOUT && self->job->optional_targets && run->target_version != NULL;
     describe_answers(self);
     if (self->samples->len == 0) {
         run->expected = false;

@@ -6,6 +6,7 @@
 #include "workloads/script/state.h"
 #include "workloads/script/words.h"
 
+#define OPTION_SOURCE "--load"
 #define TABLE_NAME "(\\pL[\\w$#]*|\"[^\"&\\n]+\")"
 
 typedef struct {
@@ -178,7 +179,7 @@ static void
 insert_one(const char *line, int number, GPtrArray *const *scripts, size_t count)
 {
     PxScriptStep *load =
-        px_script_step_new(PX_VERB_LOAD, line, g_intern_static_string("--load"), number);
+        px_script_step_new(PX_VERB_LOAD, line, g_intern_static_string(OPTION_SOURCE), number);
     g_auto(PxLoadCommand) command = { 0 };
     bool valid = px_load_command_parse(&command, line + strlen("LOAD"), ".", NULL);
 
@@ -236,6 +237,43 @@ load_into(Destination *destination, const PxLoadCommand *command, GPtrArray *not
     return px_load_file(command->path, &command->options, &sink, &destination->stop, notes, error);
 }
 
+char *
+px_load_message(const PxScriptStep *step, const char *message)
+{
+    GString *text = g_string_new(message);
+
+    if (g_str_equal(step->source, OPTION_SOURCE))
+        g_string_replace(text, "the load option ", "--load-option ", 0);
+    return g_string_free(text, FALSE);
+}
+
+static void
+say_note(PxInterpreter *interpreter, const char *note)
+{
+    g_autofree char *text = px_load_message(interpreter->step, note);
+
+    if (interpreter->listener->load_note != NULL)
+        interpreter->listener->load_note(interpreter->data, text);
+    else
+        px_script_say(interpreter, PX_SAY_NOTE, "%s", text);
+}
+
+/* After a failed --load the script would run on missing or empty tables, so it ends. */
+static void
+report_failure(PxInterpreter *interpreter, PxWatchVerdict verdict, const GError *error)
+{
+    g_autofree char *text = px_load_message(interpreter->step, error->message);
+
+    if (!g_str_equal(interpreter->step->source, OPTION_SOURCE)) {
+        px_script_report(interpreter, interpreter->step, PX_NO_OFFSET, verdict, error);
+        return;
+    }
+    interpreter->failed = true;
+    interpreter->exited = true;
+    if (interpreter->listener->failed != NULL)
+        interpreter->listener->failed(interpreter->data, verdict, text);
+}
+
 bool
 px_script_load(PxInterpreter *interpreter, const char *arguments, GError **error)
 {
@@ -256,15 +294,11 @@ px_script_load(PxInterpreter *interpreter, const char *arguments, GError **error
     outcome.rows = load_into(&destination, &command, notes, &fault);
     px_control_unwatch(interpreter->control, &watch);
     outcome.elapsed = px_clock_now() - outcome.elapsed;
-    for (guint i = 0; i < notes->len; i++) {
-        if (interpreter->listener->load_note != NULL)
-            interpreter->listener->load_note(interpreter->data, notes->pdata[i]);
-        else
-            px_script_say(interpreter, PX_SAY_NOTE, "%s", (const char *)notes->pdata[i]);
-    }
+    for (guint i = 0; i < notes->len; i++)
+        say_note(interpreter, notes->pdata[i]);
     if (fault == NULL)
         px_script_conclude_load(interpreter, &outcome);
     else
-        px_script_report(interpreter, interpreter->step, PX_NO_OFFSET, watch.verdict, fault);
+        report_failure(interpreter, watch.verdict, fault);
     return true;
 }

@@ -32,6 +32,9 @@ char *px_load_commands(char **assignments, char **options, GError **error);
  */
 void px_load_insert(const char *commands, GPtrArray *const *scripts, size_t count);
 
+/* The reader's error or note, in the terms of the command line if the step came from there. */
+char *px_load_message(const PxScriptStep *step, const char *message);
+
 /* Whether the step is CREATE TABLE for this table. */
 bool px_step_creates_table(const PxScriptStep *step, const char *table);
 

@@ -277,6 +277,7 @@ run_load(PxLink *link, const PxScriptStep *step, PxLinkResult *result, GError **
 {
     PxTarget *target = link->current->target;
     g_auto(PxLoadCommand) command = { 0 };
+    g_autoptr(GError) fault = NULL;
 
     if (!px_load_command_parse(&command, px_script_arguments(step->text), step->source, error))
         return false;
@@ -294,7 +295,12 @@ run_load(PxLink *link, const PxScriptStep *step, PxLinkResult *result, GError **
     g_autofree char *table = translate(link, command.table);
 
     target->read_only = false;
-    return px_target_load(target, table, &command, &link->stop, result->notes, error) >= 0;
+    if (px_target_load(target, table, &command, &link->stop, result->notes, &fault) >= 0)
+        return true;
+
+    g_autofree char *message = px_load_message(step, fault->message);
+
+    return px_fail_input(error, "%s", message);
 }
 
 static char *

@@ -5,7 +5,6 @@
 #include "workloads/targets/secrets.h"
 
 #define LOGIN_SECONDS 15
-#define CONNECTION_VARIABLE "PXBENCH_ODBC"
 
 static const PxOdbcServer servers[] = {
     {
@@ -197,10 +196,10 @@ log_in(PxOdbc *odbc, GError **error)
 PxTarget *
 px_odbc_open(const char *argument, GError **error)
 {
-    argument = argument != NULL ? argument : g_getenv(CONNECTION_VARIABLE);
+    argument = argument != NULL ? argument : g_getenv(PX_ODBC_VARIABLE);
     if (argument == NULL || *argument == '\0') {
         px_fail_input(error, "odbc has no connection: write odbc:DSN or odbc:CONNECTION, or "
-                             "set " CONNECTION_VARIABLE);
+                             "set " PX_ODBC_VARIABLE);
         return NULL;
     }
 

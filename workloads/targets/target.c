@@ -30,6 +30,12 @@ px_target_check(const char *name, GError **error)
 }
 
 bool
+px_target_is_set_up(const char *name)
+{
+    return !g_str_equal(name, px_odbc_driver.name) || g_getenv(PX_ODBC_VARIABLE) != NULL;
+}
+
+bool
 px_target_is_shared(const char *name)
 {
     const PxTargetDriver *driver = find_driver(name, NULL);

@@ -63,6 +63,12 @@ extern const PxTargetDriver px_sqlite_driver;
 /* Whether there is such a target, installed or not. */
 bool px_target_check(const char *name, GError **error);
 
+/* Holds the connection string of a bare "odbc". */
+#define PX_ODBC_VARIABLE "PXBENCH_ODBC"
+
+/* False for a bare "odbc" that the environment does not complete. */
+bool px_target_is_set_up(const char *name);
+
 /* Whether it names a real database. */
 bool px_target_is_shared(const char *name);
 
