@@ -140,6 +140,29 @@ test_sessions(G_GNUC_UNUSED void **state)
     check(cases, G_N_ELEMENTS(cases));
 }
 
+/* The two SQL*Plus scripts of the anti-join article, as they were published. */
+static void
+test_published_scripts(G_GNUC_UNUSED void **state)
+{
+    static const char tables[] =
+        "CREATE TABLE party (party_id NUMBER NOT NULL) PARTITION BY RANGE (party_id)\n"
+        "(PARTITION party_01 VALUES LESS THAN (MAXVALUE));\n"
+        "CREATE TABLE party_new (party_id NUMBER) PARTITION BY RANGE (party_id)\n"
+        "(PARTITION party_01 VALUES LESS THAN (MAXVALUE));\n"
+        "INSERT INTO party SELECT level FROM dual CONNECT BY level <= 1000;\n"
+        "INSERT INTO party_new SELECT level FROM dual CONNECT BY level <= 990;\n";
+    g_autofree char *article = NULL;
+
+    if (!g_file_get_contents(PX_SHARED_DIR "/seeds/001_4e0a073e7be8e6fc.txt", &article, NULL, NULL))
+        skip();
+
+    g_autoptr(GString) script = g_string_new(tables);
+
+    for (const char *next = article; (next = strstr(next, "-- suggested method")) != NULL; next++)
+        g_string_append_len(script, next, strstr(next, "Elapsed:") - next);
+    check(&(Case){ "sql --emulate 9i", script->str, 0, "10\n10\n", "Elapsed: " }, 1);
+}
+
 static void
 test_interrupt(G_GNUC_UNUSED void **state)
 {
@@ -212,9 +235,13 @@ int
 main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(test_formats),   cmocka_unit_test(test_variables),
-        cmocka_unit_test(test_errors),    cmocka_unit_test(test_sessions),
-        cmocka_unit_test(test_interrupt), cmocka_unit_test(test_shell),
+        cmocka_unit_test(test_formats),
+        cmocka_unit_test(test_variables),
+        cmocka_unit_test(test_errors),
+        cmocka_unit_test(test_sessions),
+        cmocka_unit_test(test_interrupt),
+        cmocka_unit_test(test_shell),
+        cmocka_unit_test(test_published_scripts),
     };
 
     return cmocka_run_group_tests(tests, enter_folder, leave_folder);

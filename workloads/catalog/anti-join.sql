@@ -98,6 +98,7 @@ WHERE party_id NOT IN (SELECT /*+ MERGE_AJ PARALLEL(n &dop) */ party_id
 --@ title The same with NL_AJ, on an index
 --@ set emulate = 9i
 --@ fixes filter-9i
+--@ repeat 1
 --@ warmup 0
 --@ expect no finding not-in-filter
 --@ setup
