@@ -73,6 +73,41 @@ unmap_runs_beyond(size_t bytes)
 }
 
 static void *
+split_run(Run **link, size_t size)
+{
+    Run *run = *link;
+
+    run->size -= size;
+    kept_bytes -= size;
+    if (run->size == 0)
+        *link = run->next;
+    return (char *)run + run->size;
+}
+
+static void give_run(void *block, size_t size);
+
+/* Kept pages that lie in the wrong shape are moved into a new run, which is far cheaper than a fault. */
+static void *
+assemble_run(size_t size)
+{
+    char *run = map_run(size);
+
+    if (run == NULL) {
+        unmap_runs_beyond(0);
+        return map_run(size);
+    }
+    for (size_t offset = 0; offset < size && free_runs != NULL; offset += HUGE_PAGE) {
+        void *page = split_run(&free_runs, HUGE_PAGE);
+
+        if (mremap(page, HUGE_PAGE, HUGE_PAGE, MREMAP_MAYMOVE | MREMAP_FIXED, run + offset) == MAP_FAILED) {
+            give_run(page, HUGE_PAGE);
+            break;
+        }
+    }
+    return run;
+}
+
+static void *
 take_run(size_t size)
 {
     Run **best = NULL;
@@ -83,20 +118,7 @@ take_run(size_t size)
         if (best != NULL && (*best)->size == size)
             break;
     }
-    if (best == NULL) {
-        void *fresh = map_run(size);
-
-        if (fresh != NULL)
-            return fresh;
-        unmap_runs_beyond(0);
-        return map_run(size);
-    }
-    Run *run = *best;
-    run->size -= size;
-    kept_bytes -= size;
-    if (run->size == 0)
-        *best = run->next;
-    return (char *)run + run->size;
+    return best != NULL ? split_run(best, size) : assemble_run(size);
 }
 
 static void

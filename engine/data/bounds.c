@@ -20,3 +20,39 @@ px_bounds_of(const int64_t *values, size_t count)
 {
     return find_bounds(values, count);
 }
+
+static PxStep
+step_of(uint64_t size)
+{
+    PxStep step = { (unsigned)__builtin_ctzll(size), 1 };
+
+    /* Newton's method doubles the correct bits each time. */
+    for (int round = 0; round < 6; round++)
+        step.inverse *= 2 - (size >> step.shift) * step.inverse;
+    return step;
+}
+
+PX_KERNEL static uint64_t
+count_off_step(const int64_t *values, size_t count, int64_t lowest, PxStep step, uint64_t most_steps)
+{
+    uint64_t low_bits = (UINT64_C(1) << step.shift) - 1;
+    uint64_t misfits = 0;
+
+    for (size_t i = 0; i < count; i++)
+        misfits += (uint64_t)(px_steps_between(step, lowest, values[i]) > most_steps) |
+                   (uint64_t)((((uint64_t)values[i] - (uint64_t)lowest) & low_bits) != 0);
+    return misfits;
+}
+
+PxStep
+px_common_step(const int64_t *values, size_t count, PxBounds bounds)
+{
+    static const uint64_t sizes[] = { UINT64_C(86400000000), 1000000 };
+    uint64_t span = (uint64_t)bounds.highest - (uint64_t)bounds.lowest;
+
+    for (size_t i = 0; i < sizeof(sizes) / sizeof(sizes[0]); i++) {
+        if (span > 0 && span % sizes[i] == 0 && count_off_step(values, count, bounds.lowest, step_of(sizes[i]), span / sizes[i]) == 0)
+            return step_of(sizes[i]);
+    }
+    return (PxStep){ 0, 1 };
+}

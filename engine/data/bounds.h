@@ -13,3 +13,19 @@ typedef struct {
 
 /* For no values, lowest is above highest. */
 PxBounds px_bounds_of(const int64_t *values, size_t count);
+
+/* A number that divides without a division: by a shift, and a multiplication modulo 2^64. */
+typedef struct {
+    unsigned shift;
+    uint64_t inverse;
+} PxStep;
+
+/* The distance between two values, which must be a whole number of steps. */
+static inline uint64_t
+px_steps_between(PxStep step, int64_t from, int64_t to)
+{
+    return (((uint64_t)to - (uint64_t)from) >> step.shift) * step.inverse;
+}
+
+/* A day, a second or 1: the largest that all the values are apart by. Dates need far fewer bits so. */
+PxStep px_common_step(const int64_t *values, size_t count, PxBounds bounds);

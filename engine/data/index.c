@@ -111,7 +111,7 @@ read_entries(const PxIndex *index, const PxTable *table, PxIndexRun *run, PxColu
     if (!px_column_prepare_large(ids, PX_FORM_INTEGER, run->source_rows))
         return false;
     PxRowId *next_id = ids->vector.integers;
-    for (size_t i = run->first_segment; i < table->segment_count; i++) {
+    for (size_t i = run->first_segment; i < run->first_segment + run->segment_count; i++) {
         for (size_t key = 0; key < index->width; key++) {
             PxStrip *strip = table->segments[i]->strips[index->columns[key]];
 
@@ -165,28 +165,52 @@ fill_run(const PxIndex *index, const PxTable *table, PxIndexRun *run, PxArena *w
     return true;
 }
 
-/* A run of the segments that `runs` leave uncovered. */
 static PxIndexRun *
-build_run(const PxIndex *index, const PxTable *table, const GPtrArray *runs, size_t rows,
-          const PxStop *stop)
+build_run(const PxIndex *index, const PxTable *table, size_t first, size_t end, size_t rows, const PxStop *stop)
 {
     PxArena arena = { .account = px_account_new(NULL) };
     PxArena work = { .account = px_account_new(NULL) };
     PxIndexRun *run = PX_NEW(&arena, PxIndexRun);
 
-    run->references = 1;
-    run->arena = arena;
-    for (guint i = 0; i < runs->len; i++)
-        run->first_segment += ((PxIndexRun *)runs->pdata[i])->segment_count;
-    run->segment_count = table->segment_count - run->first_segment;
-    run->source_rows = rows;
-
+    *run = (PxIndexRun){ .references = 1, .arena = arena, .first_segment = first, .segment_count = end - first, .source_rows = rows };
     bool filled = rows < UINT32_MAX && fill_run(index, table, run, &work, stop);
     px_free(work.account);
     if (filled)
         return run;
     release_run(run);
     return NULL;
+}
+
+/*
+ * Covers the next segments with a run. It leaves out much smaller ones at the end, which will soon be
+ * joined and would spoil it; and it takes in runs that are no larger, so that there are few.
+ */
+static bool
+extend_runs(const PxIndex *index, const PxTable *table, GPtrArray *runs, size_t *covered, const PxStop *stop)
+{
+    size_t first = *covered;
+    size_t end = table->segment_count;
+    size_t rows = 0;
+    unsigned largest = 0;
+
+    for (size_t i = first; i < end; i++)
+        largest = MAX(largest, px_segment_round(table->segments[i]));
+    while (px_segment_round(table->segments[end - 1]) < largest)
+        end--;
+    for (size_t i = first; i < end; i++)
+        rows += table->segments[i]->count;
+    while (runs->len > 0 && ((PxIndexRun *)runs->pdata[runs->len - 1])->source_rows <= rows) {
+        const PxIndexRun *previous = runs->pdata[runs->len - 1];
+
+        first = previous->first_segment;
+        rows += previous->source_rows;
+        g_ptr_array_remove_index(runs, runs->len - 1);
+    }
+    PxIndexRun *run = build_run(index, table, first, end, rows, stop);
+    if (run != NULL)
+        g_ptr_array_add(runs, run);
+    *covered = end;
+    return run != NULL;
 }
 
 GPtrArray *
@@ -197,19 +221,13 @@ px_index_runs(PxIndex *index, const PxTable *table, const PxStop *stop)
 
     if (backlog == 0)
         return g_steal_pointer(&runs);
-    /* Each run is well larger than the next, so there are few and each row is sorted rarely. */
-    while (runs->len > 0) {
-        size_t rows = ((PxIndexRun *)runs->pdata[runs->len - 1])->source_rows;
-
-        if (rows > backlog)
-            break;
-        backlog += rows;
-        g_ptr_array_remove_index(runs, runs->len - 1);
+    size_t covered = 0;
+    for (guint i = 0; i < runs->len; i++)
+        covered += ((PxIndexRun *)runs->pdata[i])->segment_count;
+    while (covered < table->segment_count) {
+        if (!extend_runs(index, table, runs, &covered, stop))
+            return NULL;
     }
-    PxIndexRun *run = build_run(index, table, runs, backlog, stop);
-    if (run == NULL)
-        return NULL;
-    g_ptr_array_add(runs, run);
 
     pthread_mutex_lock(&index->lock);
     g_ptr_array_set_size(index->latest, 0);

@@ -40,6 +40,13 @@ typedef struct {
     PxStrip *strips[];
 } PxSegment;
 
+/* Its order of size, in powers of eight: small segments are joined eight at a time. */
+static inline unsigned
+px_segment_round(const PxSegment *segment)
+{
+    return MIN((g_bit_storage(segment->count) - 1) / 3, 4);
+}
+
 /* The strips start as NULL, for the caller to fill. */
 PxSegment *px_segment_new(size_t width, size_t count, uint32_t partition);
 

@@ -7,10 +7,13 @@
 
 #include <math.h>
 
+#include "data/bounds.h"
 #include "data/compare.h"
 
 #define INSERTION_LIMIT 24
 #define MOST_RADIX_BITS 11
+#define MOST_CACHED_PASSES 3
+#define CACHED_ENTRIES 49152
 #define TEXT_DIGIT_BYTES 7
 #define SIGN_BIT (UINT64_C(1) << 63)
 
@@ -27,6 +30,12 @@ typedef struct {
     Entry *entries;
     Entry *spare; /* as many again */
 } Sorter;
+
+/* Digits lie within 2^bits of the lowest. */
+typedef struct {
+    uint64_t lowest;
+    unsigned bits;
+} Range;
 
 static void
 insertion_sort(Entry *entries, size_t count)
@@ -50,7 +59,7 @@ deal(const Entry *entries, Entry *target, size_t count, uint64_t lowest, unsigne
 
     memset(ends, 0, bucket_count * sizeof(uint32_t));
     for (size_t i = 0; i < count; i++)
-        ends[(entries[i].digit - lowest) >> shift]++;
+        ends[(entries[i].digit - lowest) >> shift & (bucket_count - 1)]++;
     for (size_t bucket = 0; bucket < bucket_count; bucket++) {
         uint32_t size = ends[bucket];
 
@@ -63,9 +72,67 @@ deal(const Entry *entries, Entry *target, size_t count, uint64_t lowest, unsigne
         if (px_stopped(stop))
             return false;
         for (size_t i = first; i < end; i++)
-            target[ends[(entries[i].digit - lowest) >> shift]++] = entries[i];
+            target[ends[(entries[i].digit - lowest) >> shift & (bucket_count - 1)]++] = entries[i];
     }
     return true;
+}
+
+static void radix_sort(Entry *entries, Entry *spare, size_t count, bool into_spare, const PxStop *stop);
+
+/* Finishes entries that are in order down to bit `shift`. Short runs of ties get one insertion sort. */
+static void
+sort_low_bits(Entry *entries, Entry *spare, size_t count, uint64_t lowest, unsigned shift, const PxStop *stop)
+{
+    for (size_t start = 0; start + INSERTION_LIMIT < count; start++) {
+        uint64_t prefix = (entries[start].digit - lowest) >> shift;
+        size_t end = start + INSERTION_LIMIT;
+
+        if ((entries[end].digit - lowest) >> shift != prefix)
+            continue;
+        while (end < count && (entries[end].digit - lowest) >> shift == prefix)
+            end++;
+        radix_sort(entries + start, spare + start, end - start, false, stop);
+        start = end - 1;
+    }
+    insertion_sort(entries, count);
+}
+
+/* In the cache, a few passes from the lowest bits up have no branch to mispredict. */
+static void
+sort_in_cache(Entry *entries, Entry *spare, size_t count, Range range, bool into_spare, const PxStop *stop)
+{
+    uint32_t ends[1 << MOST_RADIX_BITS];
+    unsigned width = MIN(g_bit_storage(count), MOST_RADIX_BITS);
+    unsigned passes = MIN((range.bits + width - 1) / width, MOST_CACHED_PASSES);
+    Entry *wanted = into_spare ? spare : entries;
+
+    width = MIN(width, (range.bits + passes - 1) / passes);
+    unsigned unsorted_bits = MAX(range.bits, passes * width) - passes * width;
+    for (unsigned pass = 0; pass < passes; pass++) {
+        Entry *target = spare;
+
+        if (!deal(entries, target, count, range.lowest, unsorted_bits + pass * width, ends, (size_t)1 << width, stop))
+            return;
+        spare = entries;
+        entries = target;
+    }
+    if (unsorted_bits > 0)
+        sort_low_bits(entries, spare, count, range.lowest, unsorted_bits, stop);
+    if (entries != wanted)
+        memcpy(wanted, entries, count * sizeof(Entry));
+}
+
+/* Splits on the highest bits, into buckets that fit the cache. */
+static void
+sort_large(Entry *entries, Entry *spare, size_t count, Range range, bool into_spare, const PxStop *stop)
+{
+    uint32_t ends[1 << MOST_RADIX_BITS];
+    unsigned width = MIN(MIN(g_bit_storage(count / (CACHED_ENTRIES / 8)), MOST_RADIX_BITS), range.bits);
+
+    if (!deal(entries, spare, count, range.lowest, range.bits - width, ends, (size_t)1 << width, stop))
+        return;
+    for (size_t bucket = 0, start = 0; bucket < (size_t)1 << width; start = ends[bucket++])
+        radix_sort(spare + start, entries + start, ends[bucket] - start, !into_spare, stop);
 }
 
 /* Sorts `entries`, leaving the result in `spare` if asked, else where it was. */
@@ -81,35 +148,16 @@ radix_sort(Entry *entries, Entry *spare, size_t count, bool into_spare, const Px
         lowest = MIN(lowest, entries[i].digit);
         highest = MAX(highest, entries[i].digit);
     }
-    if (in_order || count <= INSERTION_LIMIT) {
-        if (!in_order)
-            insertion_sort(entries, count);
-        if (into_spare)
-            memcpy(spare, entries, count * sizeof(Entry));
+    if (!in_order && count > INSERTION_LIMIT) {
+        Range range = { lowest, g_bit_storage(highest - lowest) };
+
+        (count <= CACHED_ENTRIES ? sort_in_cache : sort_large)(entries, spare, count, range, into_spare, stop);
         return;
     }
-
-    uint32_t ends[1 << MOST_RADIX_BITS];
-    unsigned bits = MIN(g_bit_storage(count), MOST_RADIX_BITS);
-    unsigned shift = MAX(g_bit_storage(highest - lowest), bits) - bits;
-    size_t bucket_count = ((highest - lowest) >> shift) + 1;
-    if (!deal(entries, spare, count, lowest, shift, ends, bucket_count, stop))
-        return;
-
-    /* Small buckets are left to one insertion sort of each stretch between large ones. */
-    size_t stretch = 0;
-    for (size_t bucket = 0, start = 0; bucket <= bucket_count; bucket++) {
-        size_t end = bucket < bucket_count ? ends[bucket] : count;
-
-        if (end - start > INSERTION_LIMIT || bucket == bucket_count) {
-            insertion_sort(spare + stretch, start - stretch);
-            if (!into_spare)
-                memcpy(entries + stretch, spare + stretch, (start - stretch) * sizeof(Entry));
-            radix_sort(spare + start, entries + start, end - start, !into_spare, stop);
-            stretch = end;
-        }
-        start = end;
-    }
+    if (!in_order)
+        insertion_sort(entries, count);
+    if (into_spare)
+        memcpy(spare, entries, count * sizeof(Entry));
 }
 
 /* Seven bytes, then how many were left: 8 says that the text goes on. */
@@ -199,11 +247,27 @@ sort_entries(const Sorter *sorter, Entry *entries, size_t count)
     radix_sort(entries, sorter->spare + (entries - sorter->entries), count, false, sorter->stop);
 }
 
+static bool
+is_descending(const Sorter *sorter, size_t key)
+{
+    return sorter->directions != NULL && sorter->directions[key].descending;
+}
+
+static size_t
+end_of_ties(const Entry *entries, size_t start, size_t count)
+{
+    size_t end = start + 1;
+
+    while (end < count && entries[end].digit == entries[start].digit)
+        end++;
+    return end;
+}
+
 static void
 sort_by_digit(const Sorter *sorter, Entry *entries, size_t count, size_t key, size_t depth)
 {
     const PxVector *vector = &sorter->keys[key];
-    bool descending = sorter->directions != NULL && sorter->directions[key].descending;
+    bool descending = is_descending(sorter, key);
     bool single_digit = vector->form == PX_FORM_INTEGER || vector->form == PX_FORM_DOUBLE;
 
     for (size_t first = 0; first < count && !px_stopped(sorter->stop); first += PX_STOP_STRIDE)
@@ -213,8 +277,7 @@ sort_by_digit(const Sorter *sorter, Entry *entries, size_t count, size_t key, si
     if (single_digit && key + 1 == sorter->width)
         return;
     for (size_t start = 0, end; start < count && !px_stopped(sorter->stop); start = end) {
-        for (end = start + 1; end < count && entries[end].digit == entries[start].digit;)
-            end++;
+        end = end_of_ties(entries, start, count);
         if (end - start == 1)
             continue;
         if (has_more_digits(vector, depth, entries[start].row))
@@ -246,6 +309,48 @@ sort_by_key(const Sorter *sorter, Entry *entries, size_t count, size_t key)
     sort_by_digit(sorter, entries + (nulls_first ? null_count : 0), count - null_count, key, 0);
 }
 
+/* Puts as many leading integer keys as fit into one first digit, and returns how many that is. */
+static size_t
+pack_keys(const Sorter *sorter, size_t count)
+{
+    Entry *restrict entries = sorter->entries;
+    unsigned used = 0;
+    size_t key = 0;
+
+    for (; key < sorter->width && !px_stopped(sorter->stop); key++) {
+        const PxVector *vector = &sorter->keys[key];
+
+        if (vector->form != PX_FORM_INTEGER || vector->nulls != NULL)
+            break;
+        const int64_t *restrict values = vector->integers;
+        PxBounds bounds = px_bounds_of(values, count);
+        PxStep step = px_common_step(values, count, bounds);
+        unsigned bits = g_bit_storage(px_steps_between(step, bounds.lowest, bounds.highest));
+        if ((used += bits) >= 64)
+            break;
+        uint64_t invert = is_descending(sorter, key) ? (UINT64_C(1) << bits) - 1 : 0;
+        for (size_t i = 0; i < count; i++)
+            entries[i].digit = entries[i].digit << bits | (px_steps_between(step, bounds.lowest, values[i]) ^ invert);
+    }
+    return key;
+}
+
+static void
+sort_all(const Sorter *sorter, size_t count)
+{
+    Entry *entries = sorter->entries;
+
+    for (size_t i = 0; i < count && !px_stopped(sorter->stop); i++)
+        entries[i] = (Entry){ 0, (PxRow)i };
+    size_t packed = count > 1 ? pack_keys(sorter, count) : 0;
+    if (packed > 0 && !px_stopped(sorter->stop))
+        sort_entries(sorter, entries, count);
+    for (size_t start = 0, end; packed < sorter->width && start < count && !px_stopped(sorter->stop); start = end) {
+        end = end_of_ties(entries, start, count);
+        sort_by_key(sorter, entries + start, end - start, packed);
+    }
+}
+
 PxRow *
 px_sort_rows(PxAccount *account, const PxVector *keys, const PxDirection *directions, size_t width,
              size_t count, const PxStop *stop)
@@ -255,12 +360,8 @@ px_sort_rows(PxAccount *account, const PxVector *keys, const PxDirection *direct
 
     sorter.entries = px_try_allocate(account, count * sizeof(Entry));
     sorter.spare = px_try_allocate(account, count * sizeof(Entry));
-    if (sorter.entries != NULL && sorter.spare != NULL) {
-        for (size_t i = 0; i < count && !px_stopped(stop); i++)
-            sorter.entries[i].row = (PxRow)i;
-        if (!px_stopped(stop))
-            sort_by_key(&sorter, sorter.entries, count, 0);
-    }
+    if (sorter.entries != NULL && sorter.spare != NULL)
+        sort_all(&sorter, count);
     px_free(sorter.spare);
     if (sorter.entries != NULL && sorter.spare != NULL && !px_stopped(stop))
         order = px_try_allocate(account, count * sizeof(PxRow));

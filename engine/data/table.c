@@ -55,11 +55,6 @@ px_table_append(const PxTable *table, const GPtrArray *segments)
     return longer;
 }
 
-static unsigned
-size_round(const PxSegment *segment)
-{
-    return (g_bit_storage(segment->count) - 1) / 3;
-}
 
 /* Finds the last partition's last segments, if a round of them is no larger than the very last. */
 static bool
@@ -75,7 +70,7 @@ find_round(const PxTable *table, size_t *positions)
         if (segment->partition != last->partition)
             continue;
         rows += segment->count;
-        if (size_round(segment) > size_round(last) || rows > PX_SEGMENT_ROWS)
+        if (px_segment_round(segment) > px_segment_round(last) || rows > PX_SEGMENT_ROWS)
             return false;
         positions[JOIN_ROUND - ++found] = i;
     }

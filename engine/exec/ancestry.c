@@ -13,6 +13,8 @@ row_at(const PxAncestry *ancestry, size_t index)
 void
 px_ancestry_record(PxAncestry *ancestry, const uint64_t *hashes, PxAncestor **links, size_t count)
 {
+    for (size_t i = 0; i < count; i++)
+        __builtin_prefetch(links[i]);
     for (size_t i = 0; i < count; i++) {
         if (ancestry->count % BLOCK_ROWS == 0)
             px_list_add(&ancestry->arena, &ancestry->blocks,
@@ -20,6 +22,7 @@ px_ancestry_record(PxAncestry *ancestry, const uint64_t *hashes, PxAncestor **li
         PxAncestor *row = row_at(ancestry, ancestry->count++);
         row->hash = hashes[i];
         row->parent = links[i];
+        row->above = links[i] != NULL ? links[i]->above | px_ancestor_bits(links[i]->hash) : 0;
         links[i] = row;
     }
 }

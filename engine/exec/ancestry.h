@@ -11,6 +11,7 @@
 
 typedef struct PxAncestor {
     uint64_t hash;
+    uint64_t above; /* two bits for each ancestor's hash: most rows are cleared by these alone */
     struct PxAncestor *parent;
     struct PxAncestor *first_child; /* these two are set by the search */
     struct PxAncestor *next_sibling;
@@ -24,21 +25,30 @@ typedef struct {
 } PxAncestry;
 
 /* Levels to which each row is checked as it is recorded. */
-#define PX_WALKED_LEVELS 16
+#define PX_WALKED_LEVELS 32
 
 /* Records rows and turns each of `links` from its parent into itself. A root's parent is NULL. */
 void px_ancestry_record(PxAncestry *ancestry, const uint64_t *hashes, PxAncestor **links,
                         size_t count);
 
+static inline uint64_t
+px_ancestor_bits(uint64_t hash)
+{
+    return UINT64_C(1) << (hash & 63) | UINT64_C(1) << (hash >> 6 & 63);
+}
+
 /* Whether a recorded row equals one of its ancestors. */
 static inline bool
 px_ancestor_repeats(const PxAncestor *row)
 {
-    const PxAncestor *above = row->parent;
+    uint64_t hash = row->hash;
+    uint64_t bits = px_ancestor_bits(row->hash);
 
-    while (above != NULL && above->hash != row->hash)
-        above = above->parent;
-    return above != NULL;
+    for (; (row->above & bits) == bits; row = row->parent) {
+        if (row->parent->hash == hash)
+            return true;
+    }
+    return false;
 }
 
 /* Adds the rows recorded since the last call to a forest. No thread may be recording. */

@@ -65,10 +65,12 @@ open_piece(PxHashJoin *join)
         piece->passes > px_line_state(self)->passes)
         px_line_state(self)->passes = piece->passes;
 
+    size_t expected_keys = piece->table.distinct;
     px_free(piece->table.account);
     piece->table =
         px_hash_table_over(join, px_account_new(self->arena.account), piece->rows.vectors);
     piece->table.shards = &piece->shard;
+    piece->table.latest_distinct = expected_keys;
     prober->build = piece->rows.vectors;
     prober->build_count = piece->rows.count;
     prober->build_matched = prober->marks_build

@@ -58,41 +58,55 @@ check_keys(Shard *work, const PxVector *keys, const PxRow *leaders, size_t count
                                          table->key_width, count, same);
 }
 
+/* In rounds, as look_up() is. Rows with one hash go through the rounds together and in order. */
+static size_t
+insert_hashes(PxJoinShard shard, const uint64_t *hashes, size_t count, PxRow first_row, PxRow *leaders)
+{
+    PxRow further[PX_BATCH_ROWS];
+    PxJoinSlot ignored;
+    size_t added = 0;
+
+    for (size_t step = 0, open = count, still_open = 0; open > 0; step++, open = still_open) {
+        still_open = 0;
+        for (size_t at = 0; at < open; at++) {
+            PxRow row = step == 0 ? (PxRow)at : further[at];
+            PxJoinSlot *place = &shard.slots[(hashes[row] + step) & shard.mask];
+            PxJoinSlot slot = *place;
+            PxRow is_empty = slot.rows.length == 0;
+            size_t is_taken = (size_t)(slot.hash != hashes[row]) & (is_empty ^ 1);
+            PxJoinSlot *targets[] = { place, &ignored };
+
+            if (step == 0 && row + PREFETCH_DISTANCE < count)
+                __builtin_prefetch(&shard.slots[hashes[row + PREFETCH_DISTANCE] & shard.mask]);
+            leaders[row] = slot.rows.start | ((first_row + row) & -is_empty);
+            *targets[is_taken] = (PxJoinSlot){ hashes[row], { leaders[row], slot.rows.length + 1 } };
+            added += is_empty;
+            further[still_open] = row;
+            still_open += is_taken;
+        }
+    }
+    return added;
+}
+
 static bool
 insert_batch(Shard *work, size_t done, size_t count)
 {
     const PxJoinTable *table = work->table;
     PxVector *keys = g_newa(PxVector, table->key_width + 1);
     uint64_t hashes[PX_BATCH_ROWS];
-    PxRow *leaders = work->leaders + done;
-    size_t before = work->distinct;
+    bool mostly_distinct = work->distinct * 10 > done * 9;
 
     /* The first batch shows how many distinct keys to expect. */
     if ((work->distinct + count) * 2 > work->shard->mask &&
-        !resize(work->table, work->shard,
-                done > 0 && before * 10 > done * 9 ? MAX(work->count, before + count)
-                                                   : before + count))
+        !resize(work->table, work->shard, mostly_distinct ? work->count : work->distinct + count))
         return false;
     for (size_t key = 0; key < table->key_width; key++)
         keys[key] = px_vector_slice(&table->columns[key], work->first + done);
     px_hash_rows(keys, table->key_width, count, hashes);
-
-    const PxJoinShard shard = *work->shard;
-    size_t distinct = before;
-    for (size_t i = 0; i < count; i++) {
-        if (i + PREFETCH_DISTANCE < count)
-            __builtin_prefetch(&shard.slots[hashes[i + PREFETCH_DISTANCE] & shard.mask]);
-        PxJoinSlot *slot = find_slot(&shard, hashes[i]);
-        if (slot->rows.length++ == 0) {
-            slot->hash = hashes[i];
-            slot->rows.start = (PxRow)(work->first + done + i);
-            distinct++;
-        }
-        leaders[i] = slot->rows.start;
-    }
-    work->distinct = distinct;
-    if (distinct - before < count)
-        check_keys(work, keys, leaders, count);
+    size_t added = insert_hashes(*work->shard, hashes, count, (PxRow)(work->first + done), work->leaders + done);
+    work->distinct += added;
+    if (added < count)
+        check_keys(work, keys, work->leaders + done, count);
     return true;
 }
 
@@ -153,7 +167,7 @@ px_join_table_index(PxJoinTable *table, size_t shard, size_t first, size_t count
 
     *work.shard = (PxJoinShard){ 0 };
     work.leaders = px_try_allocate(table->account, count * sizeof(PxRow));
-    bool fine = work.leaders != NULL && resize(table, work.shard, MIN(count, PX_BATCH_ROWS));
+    bool fine = work.leaders != NULL && resize(table, work.shard, MIN(count, MAX(table->latest_distinct, PX_BATCH_ROWS)));
     for (size_t done = 0; fine && done < count; done += PX_BATCH_ROWS)
         fine = !px_stopped(stop) && insert_batch(&work, done, MIN(count - done, PX_BATCH_ROWS));
     if (fine && slots_for(work.distinct) * 2 <= work.shard->mask)
@@ -165,6 +179,7 @@ px_join_table_index(PxJoinTable *table, size_t shard, size_t first, size_t count
         add_shortcuts(table, work.shard);
     px_free(work.leaders);
     table->distinct += work.distinct;
+    table->latest_distinct = work.distinct;
     if (work.collided)
         table->has_collisions = true;
     return fine;
@@ -212,31 +227,58 @@ select_candidates(const PxJoinTable *table, const PxVector *keys, size_t count, 
     return found;
 }
 
-PX_INLINE size_t
-look_up(const PxJoinTable *table, const uint64_t *hashes, size_t count, PxMatches *matches,
-        bool sharded)
+/*
+ * Whether a slot is taken by another key cannot be predicted, so there is no branch on it: rows that
+ * must look further are listed, and the list is worked off in rounds.
+ */
+PX_INLINE void
+look_up(const PxJoinTable *table, const uint64_t *hashes, size_t count, PxMatches *matches, bool sharded)
 {
     const PxJoinShard only = table->shards[0];
     unsigned shift = 64 - table->shard_bits;
-    size_t found = 0;
+    const PxRow *rows = matches->rows;
+    PxRow further[PX_BATCH_ROWS];
+    size_t open = count;
+
+    for (size_t step = 0; open > 0; step++) {
+        size_t still_open = 0;
+
+        for (size_t at = 0; at < open; at++) {
+            size_t i = step == 0 ? at : further[at];
+            uint64_t hash = hashes[rows[i]];
+            const PxJoinShard *shard = sharded ? &table->shards[hash >> shift] : &only;
+            PxJoinSlot slot = shard->slots[(hash + step) & shard->mask];
+
+            if (step == 0 && i + PREFETCH_DISTANCE < count) {
+                uint64_t later = hashes[rows[i + PREFETCH_DISTANCE]];
+
+                shard = sharded ? &table->shards[later >> shift] : &only;
+                __builtin_prefetch(&shard->slots[later & shard->mask]);
+            }
+            matches->starts[i] = slot.rows.start;
+            matches->lengths[i] = slot.rows.length;
+            further[still_open] = (PxRow)i;
+            still_open += (size_t)(slot.hash != hash) & (size_t)(slot.rows.length != 0);
+        }
+        open = still_open;
+    }
+}
+
+/* Keeps the matches that have rows, and whose mask byte is set if there is a mask. */
+static void
+keep_matches(PxMatches *matches, size_t count, const uint8_t *mask)
+{
+    size_t kept = 0;
 
     for (size_t i = 0; i < count; i++) {
-        PxRow row = matches->rows[i];
+        bool keeps = mask != NULL ? mask[i] : matches->lengths[i] != 0;
 
-        if (i + PREFETCH_DISTANCE < count) {
-            uint64_t later = hashes[matches->rows[i + PREFETCH_DISTANCE]];
-            const PxJoinShard *shard = sharded ? &table->shards[later >> shift] : &only;
-
-            __builtin_prefetch(&shard->slots[later & shard->mask]);
-        }
-        PxStretch rows =
-            find_slot(sharded ? &table->shards[hashes[row] >> shift] : &only, hashes[row])->rows;
-        matches->rows[found] = row;
-        matches->starts[found] = rows.start;
-        matches->lengths[found] = rows.length;
-        found += rows.length != 0;
+        matches->rows[kept] = matches->rows[i];
+        matches->starts[kept] = matches->starts[i];
+        matches->lengths[kept] = matches->lengths[i];
+        kept += keeps;
     }
-    return found;
+    matches->count = kept;
 }
 
 void
@@ -250,24 +292,15 @@ px_join_table_probe(const PxJoinTable *table, const PxVector *keys, size_t count
     }
     px_hash_rows(keys, table->key_width, count, scratch->hashes);
     count = select_candidates(table, keys, count, nulls_match, scratch, matches->rows);
-    matches->count = table->shard_bits > 0 ? look_up(table, scratch->hashes, count, matches, true)
-                                           : look_up(table, scratch->hashes, count, matches, false);
-    if (px_hash_is_exact(keys, table->key_width) &&
-        px_hash_is_exact(table->columns, table->key_width))
+    if (table->shard_bits > 0)
+        look_up(table, scratch->hashes, count, matches, true);
+    else
+        look_up(table, scratch->hashes, count, matches, false);
+    keep_matches(matches, count, NULL);
+    if (px_hash_is_exact(keys, table->key_width) && px_hash_is_exact(table->columns, table->key_width))
         return;
-    if (table->has_collisions) {
-        matches->inexact = true;
-        return;
-    }
-    if (px_match_keys(keys, matches->rows, table->columns, matches->starts, table->key_width,
-                      matches->count, scratch->mask))
-        return;
-    count = matches->count;
-    matches->count = 0;
-    for (size_t i = 0; i < count; i++) {
-        matches->rows[matches->count] = matches->rows[i];
-        matches->starts[matches->count] = matches->starts[i];
-        matches->lengths[matches->count] = matches->lengths[i];
-        matches->count += scratch->mask[i];
-    }
+    matches->inexact = table->has_collisions;
+    if (!matches->inexact &&
+        !px_match_keys(keys, matches->rows, table->columns, matches->starts, table->key_width, matches->count, scratch->mask))
+        keep_matches(matches, matches->count, scratch->mask);
 }

@@ -40,6 +40,7 @@ typedef struct {
     PxBounds bounds;
 
     _Atomic size_t distinct;
+    _Atomic size_t latest_distinct; /* in one shard: a guess at the next, which may be set beforehand */
     atomic_bool has_collisions;
 } PxJoinTable;
 

@@ -59,36 +59,37 @@ plain_integers(const PxVector *keys, const PxVector *splitters)
            keys->scale == splitters->scale && keys->nulls == NULL && splitters->nulls == NULL;
 }
 
-/* The same answer as the general search, for one integer key and few ranges. */
+/* For one integer key and few ranges: counts the splitters passed, and notes the rows that tie. */
 PX_KERNEL static void
-count_passed(const int64_t *keys, size_t count, int64_t splitter, bool descending,
-             uint32_t *restrict ranges)
+count_passed(const int64_t *keys, size_t count, int64_t splitter, bool descending, uint32_t *restrict ranges, uint8_t *restrict ties)
 {
-    for (size_t row = 0; row < count; row++)
-        ranges[row] += descending ? keys[row] <= splitter : keys[row] >= splitter;
+    for (size_t row = 0; row < count; row++) {
+        ranges[row] += descending ? keys[row] < splitter : keys[row] > splitter;
+        ties[row] |= keys[row] == splitter;
+    }
 }
 
 void
-px_find_ranges(const PxOperator *send, const PxFlatRows *splitters, const PxVector *keys,
-               size_t count, uint32_t *ranges)
+px_find_ranges(const PxOperator *send, const PxFlatRows *splitters, const PxVector *keys, size_t count, uint32_t *ranges)
 {
     const PxDirection *directions = send->node->directions;
+    bool by_first_key = splitters->count < 32 && plain_integers(keys, splitters->vectors);
+    uint8_t undecided[PX_BATCH_ROWS];
+    PxRow rows[PX_SELECTION_ROOM];
 
     memset(ranges, 0, count * sizeof(uint32_t));
-    if (splitters->count > 0 && splitters->count < 32 && splitters->width == 1 &&
-        plain_integers(keys, splitters->vectors)) {
-        for (size_t i = 0; i < splitters->count; i++)
-            count_passed(keys->integers, count, splitters->vectors->integers[i],
-                         directions->descending, ranges);
-        return;
-    }
-    for (size_t row = 0; row < count; row++) {
-        for (uint32_t high = (uint32_t)splitters->count; ranges[row] < high;) {
-            uint32_t middle = (ranges[row] + high) / 2;
+    memset(undecided, !by_first_key, count);
+    for (size_t i = 0; by_first_key && i < splitters->count; i++)
+        count_passed(keys->integers, count, splitters->vectors->integers[i], directions->descending, ranges, undecided);
+    count = px_select_mask(undecided, count, true, rows);
+    for (size_t i = 0; i < count; i++) {
+        uint32_t *range = &ranges[rows[i]];
 
-            if (px_sort_compare(keys, row, splitters->vectors, middle, directions,
-                                splitters->width) >= 0)
-                ranges[row] = middle + 1;
+        for (uint32_t high = (uint32_t)splitters->count; *range < high;) {
+            uint32_t middle = (*range + high) / 2;
+
+            if (px_sort_compare(keys, rows[i], splitters->vectors, middle, directions, splitters->width) >= 0)
+                *range = middle + 1;
             else
                 high = middle;
         }

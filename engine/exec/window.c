@@ -1,20 +1,37 @@
 /*
- * window.c - WINDOW SORT: sorts all its input by partition and order, computes a column for each
- * analytic function, and returns the rows in that order. It works in memory.
+ * window.c - WINDOW SORT: sorts its input by partition and order, computes a column for each
+ * analytic function, and returns the rows in that order.
+ *
+ * With PARTITION BY, the input is first split by hash, so that each piece is sorted in the cache,
+ * the rest can spill, and a shared node's servers can take pieces in turn after one barrier.
  */
 #include "exec/window.h"
 
 #include "exec/accumulator.h"
+#include "exec/partitions.h"
+
+#define UNIT_ROWS ((size_t)1 << 15)
+
+typedef struct {
+    PxOperator **members;
+    PxList sets;
+    size_t unit_count;
+    _Atomic size_t next_unit;
+} Team;
 
 typedef struct {
     PxOperator base;
     PxWindow window;
     PxPick input;
     PxPick output;
+    Team *team;
+    PxPartitions partitions;
+    PxUnitReader reader;
     PxFlatRows unsorted;
+    PxAccumulator **accumulators; /* by measure: for those over whole partitions */
     PxColumn *results;
     PxVector *slices; /* the window's columns, then the results */
-    bool computed;
+    bool has_read;
     size_t given;
 } Window;
 
@@ -36,6 +53,17 @@ window_init(PxOperator *self)
     state->window.rows = px_flat_rows_new(&self->arena, state->window.layout.count);
     state->results = px_columns_new(&self->arena, self->node->measures.count);
     state->slices = PX_NEW_ARRAY(&self->arena, PxVector, all.count);
+    state->accumulators = PX_NEW_ARRAY(&self->arena, PxAccumulator *, self->node->measures.count);
+    for (size_t i = 0; i < self->node->measures.count; i++) {
+        const PxMeasure *measure = self->node->measures.items[i];
+
+        if (measure->kind < PX_MEASURE_ROW_NUMBER && px_measure_covers_partition(measure))
+            state->accumulators[i] = px_accumulator_new(self, measure, &state->window.layout);
+    }
+    state->team = px_team_state(self, sizeof(Team));
+    px_team_join(self, &state->team->members);
+    px_partitions_init(&state->partitions, self, self->node->partition_width, state->window.layout.count, true);
+    px_unit_reader_init(&state->reader, self, state->window.layout.count);
 }
 
 static void
@@ -63,22 +91,70 @@ mark_starts(Window *state)
     }
 }
 
-static bool
-sort_input(Window *state)
+static void
+split_input(Window *state)
 {
     PxOperator *self = &state->base;
-    PxFlatRows *unsorted = &state->unsorted;
+    Team *team = state->team;
+    const PxBatch *batch;
+    size_t rows = 0;
 
-    if (!px_flat_rows_drain(unsorted, self, self->children[0], &state->input))
+    while (!px_failed(self) && (batch = px_next(self->children[0])) != NULL) {
+        px_pick(&state->input, batch->columns, NULL, batch->count, state->slices);
+        px_partitions_add(&state->partitions, state->slices, batch->count);
+    }
+    if (!px_failed(self))
+        px_partitions_seal(&state->partitions);
+    if (!px_team_lead(self))
+        return;
+    team->sets.count = 0;
+    for (size_t i = 0; i < px_team_size(self); i++) {
+        px_list_add(&self->arena, &team->sets, &((Window *)team->members[i])->partitions);
+        rows += ((Window *)team->members[i])->partitions.count;
+    }
+    team->unit_count = px_unit_count(rows, UNIT_ROWS);
+    team->next_unit = 0;
+    px_team_release(self);
+}
+
+/* Fills `unsorted` with some whole window partitions. False when there are no more. */
+static bool
+read_piece(Window *state)
+{
+    PxOperator *self = &state->base;
+    bool is_first = !state->has_read;
+    const PxBatch *slice;
+
+    state->has_read = true;
+    px_flat_rows_reset(&state->unsorted);
+    if (self->node->partition_width == 0)
+        return is_first && px_flat_rows_drain(&state->unsorted, self, self->children[0], &state->input);
+    if (is_first)
+        split_input(state);
+    size_t unit = px_failed(self) ? SIZE_MAX : state->team->next_unit++;
+    if (unit == SIZE_MAX || unit >= state->team->unit_count)
         return false;
-    PxRow *order = px_sort_rows(self->arena.account, unsorted->vectors, self->node->directions,
-                                self->node->keys.count, unsorted->count, self->worker->stop);
+    px_unit_open(&state->reader, px_unit(&state->team->sets, unit, state->team->unit_count));
+    while ((slice = px_unit_slice(&state->reader, PX_BATCH_ROWS)) != NULL &&
+           px_flat_rows_append(&state->unsorted, slice->columns, NULL, slice->count))
+        continue;
+    return !px_failed(self);
+}
+
+static bool
+sort_piece(Window *state)
+{
+    PxOperator *self = &state->base;
+    const PxFlatRows *unsorted = &state->unsorted;
+    PxRow *order = px_sort_rows(self->arena.account, unsorted->vectors, self->node->directions, self->node->keys.count,
+                                unsorted->count, self->worker->stop);
+
+    px_free(state->window.starts);
     state->window.starts = px_try_allocate(self->arena.account, unsorted->count + 1);
-    if (order == NULL || state->window.starts == NULL ||
-        !px_flat_rows_append(&state->window.rows, unsorted->vectors, order, unsorted->count))
+    px_flat_rows_reset(&state->window.rows);
+    if (order == NULL || state->window.starts == NULL || !px_flat_rows_append(&state->window.rows, unsorted->vectors, order, unsorted->count))
         return false;
     px_free(order);
-    px_flat_rows_release(unsorted);
     mark_starts(state);
     return true;
 }
@@ -220,10 +296,10 @@ pick_values(const PxWindow *window, const PxMeasure *measure, PxColumn *result)
 
 /* An aggregate over whole partitions is a GROUP BY whose results are handed to every row. */
 static void
-aggregate_partitions(Window *state, const PxMeasure *measure, PxColumn *result)
+aggregate_partitions(Window *state, PxAccumulator *accumulator, PxColumn *result)
 {
     const PxWindow *window = &state->window;
-    PxAccumulator *accumulator = px_accumulator_new(window->self, measure, &window->layout);
+    
     PxRow *groups =
         px_try_allocate(window->self->arena.account, window->rows.count * sizeof(PxRow));
     PxRow group_count = 0;
@@ -243,8 +319,7 @@ aggregate_partitions(Window *state, const PxMeasure *measure, PxColumn *result)
     const PxVector *totals = px_accumulator_finish(accumulator, group_count);
     if (!px_failed(window->self))
         px_column_append(result, totals, groups, window->rows.count);
-    px_column_release(&accumulator->values);
-    px_flat_rows_release(&accumulator->collected);
+    px_accumulator_reset(accumulator);
     px_free(groups);
 }
 
@@ -253,8 +328,8 @@ compute(Window *state)
 {
     const PxList *measures = &state->base.node->measures;
 
-    state->computed = true;
-    if (!sort_input(state))
+    state->given = 0;
+    if (!read_piece(state) || !sort_piece(state))
         return false;
     for (size_t i = 0;
          i < measures->count && state->window.rows.count > 0 && !px_failed(&state->base); i++) {
@@ -266,8 +341,8 @@ compute(Window *state)
             pick_values(&state->window, measure, result);
         else if (measure->kind >= PX_MEASURE_ROW_NUMBER)
             rank_rows(&state->window, measure, result);
-        else if (px_measure_covers_partition(measure))
-            aggregate_partitions(state, measure, result);
+        else if (state->accumulators[i] != NULL)
+            aggregate_partitions(state, state->accumulators[i], result);
         else
             px_aggregate_frames(&state->window, measure, result);
     }
@@ -280,8 +355,10 @@ window_next(PxOperator *self)
     Window *state = (Window *)self;
     const PxFlatRows *rows = &state->window.rows;
 
-    if ((!state->computed && !compute(state)) || state->given == rows->count)
-        return NULL;
+    while (state->given == rows->count) {
+        if (!compute(state))
+            return NULL;
+    }
     size_t count = MIN(rows->count - state->given, PX_BATCH_ROWS);
     for (size_t i = 0; i < rows->width + self->node->measures.count; i++)
         state->slices[i] = px_vector_slice(
@@ -298,8 +375,8 @@ window_rescan(PxOperator *self)
     Window *state = (Window *)self;
 
     px_flat_rows_reset(&state->window.rows);
-    g_clear_pointer(&state->window.starts, px_free);
-    state->computed = false;
+    px_partitions_clear(&state->partitions);
+    state->has_read = false;
     state->given = 0;
     px_rescan_children(self);
 }

@@ -129,7 +129,7 @@ plain_name(PxNode *node)
         [PX_NODE_GENERATOR] = "CONNECT BY WITHOUT FILTERING",
         [PX_NODE_FILTER] = "FILTER",
         [PX_NODE_VIEW] = "VIEW",
-        [PX_NODE_WINDOW] = "WINDOW SORT",
+        
         [PX_NODE_UNION_ALL] = "UNION-ALL",
         [PX_NODE_HIERARCHY] = "SORT HIERARCHY",
         [PX_NODE_TEMP_TABLES] = "TEMP TABLE TRANSFORMATION",
@@ -154,6 +154,8 @@ plain_name(PxNode *node)
                : node->for_join             ? "SORT JOIN"
                : node->limit != PX_NO_LIMIT ? "SORT ORDER BY STOPKEY"
                                             : "SORT ORDER BY";
+    case PX_NODE_WINDOW:
+        return node->shared ? "WINDOW SORT SHARED" : "WINDOW SORT";
     case PX_NODE_COUNT:
         return node->limit != PX_NO_LIMIT ? "COUNT STOPKEY" : "COUNT";
     case PX_NODE_RECURSION:

@@ -70,6 +70,9 @@ place_window(PxPlanner *planner, PxNode *node)
     PxNode *input = px_place(planner, px_child(node, 0));
     PxList keys = { node->keys.items, node->partition_width, node->partition_width };
 
+    node->shared = input->parallel && keys.count > 0 && planner->emulation->is_native;
+    if (node->shared)
+        return adopt(node, input);
     if (input->parallel && keys.count > 0)
         return adopt(node, px_send(planner, input, PX_SEND_HASH, &keys));
     return adopt(node, px_gather(planner, input, PX_SEND_QC));
