@@ -86,7 +86,8 @@ split_run(Run **link, size_t size)
 
 static void give_run(void *block, size_t size);
 
-/* Kept pages that lie in the wrong shape are moved into a new run, which is far cheaper than a fault. */
+/* Kept pages that lie in the wrong shape are moved into a new run, which is far cheaper than a
+ * fault. */
 static void *
 assemble_run(size_t size)
 {
@@ -99,7 +100,8 @@ assemble_run(size_t size)
     for (size_t offset = 0; offset < size && free_runs != NULL; offset += HUGE_PAGE) {
         void *page = split_run(&free_runs, HUGE_PAGE);
 
-        if (mremap(page, HUGE_PAGE, HUGE_PAGE, MREMAP_MAYMOVE | MREMAP_FIXED, run + offset) == MAP_FAILED) {
+        if (mremap(page, HUGE_PAGE, HUGE_PAGE, MREMAP_MAYMOVE | MREMAP_FIXED, run + offset) ==
+            MAP_FAILED) {
             give_run(page, HUGE_PAGE);
             break;
         }

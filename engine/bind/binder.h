@@ -21,6 +21,7 @@ typedef struct PxBindHost {
     const char *sql; /* for column headings */
     bool ignores_parallel_hints;
     uint64_t row_order_seed; /* shuffles the tables that a query reads; 0 leaves them as they are */
+    bool emulates;           /* a release of Oracle */
 
     /* The value of :name and its declared type, or NULL. */
     const PxValue *(*find_bind)(const struct PxBindHost *host, const char *name, PxType *type);
@@ -53,6 +54,10 @@ bool px_bind_table_load(PxStatement *statement, const PxBindHost *host, PxDefini
 /* A query for the rows of `table` that break a condition on its columns. */
 bool px_bind_violations(PxStatement *statement, const PxBindHost *host, PxTable *table,
                         const PxAstExpression *condition, GError **error);
+
+/* Checks a CREATE PROPERTY GRAPH against its tables. */
+bool px_bind_graph_definition(PxStatement *statement, const PxBindHost *host,
+                              const PxAstStatement *ast, GError **error);
 
 /* Evaluates an expression that reads no table. With a type, it is converted as for a column. */
 bool px_bind_constant(PxStatement *statement, const PxBindHost *host, const PxAstExpression *ast,

@@ -197,7 +197,7 @@ px_bind_item(PxBinder *binder, const PxAstFrom *ast)
     else if (ast->kind == PX_AST_FROM_FUNCTION)
         relation = bind_table_function(binder, ast);
     else
-        return px_refuse_unsupported(binder, ast->offset, "GRAPH_TABLE");
+        relation = px_bind_graph_table(binder, ast);
     if (relation == NULL)
         return NULL;
 

@@ -242,6 +242,9 @@ struct PxNode {
     const char *block;
     PxList hints; /* PxHint */
 
+    bool stays;                   /* VIEW: it is never merged */
+    struct PxGraphJob *graph_job; /* VIEW: fills the tables below before any row is read */
+
     /* Physical */
     bool order_matters; /* something above can see the order of its rows */
     double rows;        /* estimated, for one start */

@@ -6,6 +6,8 @@
 
 #include "bind/binder.h"
 
+#define PX_MOST_VARIABLES 1000000
+
 /* A column that a name can find. */
 typedef struct {
     const char *qualifier; /* or NULL */
@@ -81,7 +83,8 @@ typedef struct {
     PxList boundaries; /* PxBoundary, outermost first */
     size_t shallowest; /* the least depth at which a name has been found */
     int block_count;
-    int nesting; /* of queries, through views and WITH clauses too */
+    int nesting;        /* of queries, through views and WITH clauses too */
+    PxList graph_calls; /* PxGraphModel: one for each call of a graph algorithm */
 } PxBinder;
 
 /* scope.c */
@@ -173,6 +176,7 @@ px_relation_column(const PxRelation *relation, size_t column)
 PxRelation *px_bind_query(PxBinder *binder, const PxAstQuery *query, PxBlock *parent);
 PxRelation *px_bind_select(PxBinder *binder, const PxAstQuery *query);
 PxRelation *px_bind_set_operation(PxBinder *binder, const PxAstQuery *query, size_t count);
+PxRelation *px_unite(PxBinder *binder, const PxList *branches, const PxType *types);
 PxNode *px_order_and_fetch(PxBinder *binder, const PxAstQuery *query, PxNode *node,
                            const PxList *keys);
 bool px_find_order_column(PxBinder *binder, const PxAstExpression *ast, const PxList *names,
@@ -218,6 +222,9 @@ PxNode *px_hierarchy_new(PxBinder *binder, PxNode *recursion);
 PxNode *px_bind_connect_by(PxBinder *binder, const PxAstQuery *query, PxList *where);
 PxExpression *px_bind_hierarchical(PxBinder *binder, const PxAstExpression *ast);
 bool px_order_siblings(PxBinder *binder, const PxAstQuery *query);
+
+/* graph_table.c */
+PxRelation *px_bind_graph_table(PxBinder *binder, const PxAstFrom *ast);
 
 /* change.c */
 PxNode *px_bind_change(PxBinder *binder, const PxAstStatement *ast);

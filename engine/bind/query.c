@@ -6,7 +6,6 @@
 #include "bind/private.h"
 
 #define DEEPEST_NESTING 255
-#define MOST_VARIABLES 1000000
 
 static bool
 find_column_types(PxBinder *binder, const PxAstQuery *query, const PxList *branches, PxType *types)
@@ -46,8 +45,8 @@ convert_branch(PxBinder *binder, PxRelation *branch, const PxType *types)
     branch->node = px_node_project(binder->arena, branch->node, &terms);
 }
 
-static PxRelation *
-unite(PxBinder *binder, const PxList *branches, const PxType *types)
+PxRelation *
+px_unite(PxBinder *binder, const PxList *branches, const PxType *types)
 {
     const PxRelation *first = branches->items[0];
     PxNode *node = px_node_new(binder->arena, PX_NODE_UNION_ALL, NULL);
@@ -56,6 +55,7 @@ unite(PxBinder *binder, const PxList *branches, const PxType *types)
     PX_EACH (PxRelation, branch, branches) {
         PxList *variables = PX_NEW(binder->arena, PxList);
 
+        convert_branch(binder, branch, types);
         *variables = px_variables_of(binder, &branch->names);
         px_list_add(binder->arena, &node->children, branch->node);
         px_list_add(binder->arena, &node->branches, variables);
@@ -75,10 +75,12 @@ unite(PxBinder *binder, const PxList *branches, const PxType *types)
 
 /* INTERSECT and MINUS keep the first branch's rows that the others have, or lack. */
 static PxRelation *
-sift(PxBinder *binder, const PxList *branches, PxJoinKind kind)
+sift(PxBinder *binder, const PxList *branches, const PxType *types, PxJoinKind kind)
 {
     PxRelation *first = branches->items[0];
 
+    PX_EACH (PxRelation, branch, branches)
+        convert_branch(binder, branch, types);
     for (size_t i = 1; i < branches->count; i++) {
         const PxRelation *other = branches->items[i];
 
@@ -110,13 +112,11 @@ px_bind_set_operation(PxBinder *binder, const PxAstQuery *query, size_t count)
         PX_NEW_ARRAY(binder->arena, PxType, ((PxRelation *)branches.items[0])->names.count);
     if (!find_column_types(binder, query, &branches, types))
         return NULL;
-    PX_EACH (PxRelation, branch, &branches)
-        convert_branch(binder, branch, types);
 
-    PxRelation *result =
-        query->kind == PX_AST_UNION_ALL || query->kind == PX_AST_UNION
-            ? unite(binder, &branches, types)
-            : sift(binder, &branches, query->kind == PX_AST_MINUS ? PX_JOIN_ANTI : PX_JOIN_SEMI);
+    PxRelation *result = query->kind == PX_AST_UNION_ALL || query->kind == PX_AST_UNION
+                             ? px_unite(binder, &branches, types)
+                             : sift(binder, &branches, types,
+                                    query->kind == PX_AST_MINUS ? PX_JOIN_ANTI : PX_JOIN_SEMI);
     if (query->kind != PX_AST_UNION_ALL) {
         PxList variables = px_variables_of(binder, &result->names);
 
@@ -231,7 +231,7 @@ px_bind_query(PxBinder *binder, const PxAstQuery *query, PxBlock *parent)
         return px_refuse(binder, query->offset, 1747,
                          "queries and views nest more than %d deep, or in a circle",
                          DEEPEST_NESTING);
-    if (binder->statement->variable_count > MOST_VARIABLES)
+    if (binder->statement->variable_count > PX_MOST_VARIABLES)
         return px_refuse_unsupported(binder, query->offset,
                                      "a statement whose views expand to over a million columns");
     if (query->for_update)

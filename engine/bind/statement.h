@@ -23,10 +23,12 @@ typedef struct {
     int dop_wanted; /* before any cut */
     PxDopCut dop_cut;
     size_t node_count;
-    PxList lines;      /* PxLine, in the order printed */
-    PxList trees;      /* PxNode: the coordinators */
-    PxList notes;      /* const char */
-    bool asks_queuing; /* the STATEMENT_QUEUING hint */
+    PxList lines;       /* PxLine, in the order printed */
+    PxList trees;       /* PxNode: the coordinators */
+    PxList graph_nodes; /* PxNode: the first for each graph job */
+    int graph_dop;      /* the highest of their compute phases' */
+    PxList notes;       /* const char */
+    bool asks_queuing;  /* the STATEMENT_QUEUING hint */
     bool shuns_queuing;
 } PxStatement;
 

@@ -33,7 +33,8 @@ step_of(uint64_t size)
 }
 
 PX_KERNEL static uint64_t
-count_off_step(const int64_t *values, size_t count, int64_t lowest, PxStep step, uint64_t most_steps)
+count_off_step(const int64_t *values, size_t count, int64_t lowest, PxStep step,
+               uint64_t most_steps)
 {
     uint64_t low_bits = (UINT64_C(1) << step.shift) - 1;
     uint64_t misfits = 0;
@@ -51,7 +52,8 @@ px_common_step(const int64_t *values, size_t count, PxBounds bounds)
     uint64_t span = (uint64_t)bounds.highest - (uint64_t)bounds.lowest;
 
     for (size_t i = 0; i < sizeof(sizes) / sizeof(sizes[0]); i++) {
-        if (span > 0 && span % sizes[i] == 0 && count_off_step(values, count, bounds.lowest, step_of(sizes[i]), span / sizes[i]) == 0)
+        if (span > 0 && span % sizes[i] == 0 &&
+            count_off_step(values, count, bounds.lowest, step_of(sizes[i]), span / sizes[i]) == 0)
             return step_of(sizes[i]);
     }
     return (PxStep){ 0, 1 };

@@ -27,5 +27,6 @@ px_steps_between(PxStep step, int64_t from, int64_t to)
     return (((uint64_t)to - (uint64_t)from) >> step.shift) * step.inverse;
 }
 
-/* A day, a second or 1: the largest that all the values are apart by. Dates need far fewer bits so. */
+/* A day, a second or 1: the largest that all the values are apart by. Dates need far fewer bits so.
+ */
 PxStep px_common_step(const int64_t *values, size_t count, PxBounds bounds);

@@ -166,13 +166,18 @@ fill_run(const PxIndex *index, const PxTable *table, PxIndexRun *run, PxArena *w
 }
 
 static PxIndexRun *
-build_run(const PxIndex *index, const PxTable *table, size_t first, size_t end, size_t rows, const PxStop *stop)
+build_run(const PxIndex *index, const PxTable *table, size_t first, size_t end, size_t rows,
+          const PxStop *stop)
 {
     PxArena arena = { .account = px_account_new(NULL) };
     PxArena work = { .account = px_account_new(NULL) };
     PxIndexRun *run = PX_NEW(&arena, PxIndexRun);
 
-    *run = (PxIndexRun){ .references = 1, .arena = arena, .first_segment = first, .segment_count = end - first, .source_rows = rows };
+    *run = (PxIndexRun){ .references = 1,
+                         .arena = arena,
+                         .first_segment = first,
+                         .segment_count = end - first,
+                         .source_rows = rows };
     bool filled = rows < UINT32_MAX && fill_run(index, table, run, &work, stop);
     px_free(work.account);
     if (filled)
@@ -182,11 +187,12 @@ build_run(const PxIndex *index, const PxTable *table, size_t first, size_t end, 
 }
 
 /*
- * Covers the next segments with a run. It leaves out much smaller ones at the end, which will soon be
- * joined and would spoil it; and it takes in runs that are no larger, so that there are few.
+ * Covers the next segments with a run. It leaves out much smaller ones at the end, which will soon
+ * be joined and would spoil it; and it takes in runs that are no larger, so that there are few.
  */
 static bool
-extend_runs(const PxIndex *index, const PxTable *table, GPtrArray *runs, size_t *covered, const PxStop *stop)
+extend_runs(const PxIndex *index, const PxTable *table, GPtrArray *runs, size_t *covered,
+            const PxStop *stop)
 {
     size_t first = *covered;
     size_t end = table->segment_count;

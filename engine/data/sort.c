@@ -77,11 +77,14 @@ deal(const Entry *entries, Entry *target, size_t count, uint64_t lowest, unsigne
     return true;
 }
 
-static void radix_sort(Entry *entries, Entry *spare, size_t count, bool into_spare, const PxStop *stop);
+static void radix_sort(Entry *entries, Entry *spare, size_t count, bool into_spare,
+                       const PxStop *stop);
 
-/* Finishes entries that are in order down to bit `shift`. Short runs of ties get one insertion sort. */
+/* Finishes entries that are in order down to bit `shift`. Short runs of ties get one insertion
+ * sort. */
 static void
-sort_low_bits(Entry *entries, Entry *spare, size_t count, uint64_t lowest, unsigned shift, const PxStop *stop)
+sort_low_bits(Entry *entries, Entry *spare, size_t count, uint64_t lowest, unsigned shift,
+              const PxStop *stop)
 {
     for (size_t start = 0; start + INSERTION_LIMIT < count; start++) {
         uint64_t prefix = (entries[start].digit - lowest) >> shift;
@@ -99,7 +102,8 @@ sort_low_bits(Entry *entries, Entry *spare, size_t count, uint64_t lowest, unsig
 
 /* In the cache, a few passes from the lowest bits up have no branch to mispredict. */
 static void
-sort_in_cache(Entry *entries, Entry *spare, size_t count, Range range, bool into_spare, const PxStop *stop)
+sort_in_cache(Entry *entries, Entry *spare, size_t count, Range range, bool into_spare,
+              const PxStop *stop)
 {
     uint32_t ends[1 << MOST_RADIX_BITS];
     unsigned width = MIN(g_bit_storage(count), MOST_RADIX_BITS);
@@ -111,7 +115,8 @@ sort_in_cache(Entry *entries, Entry *spare, size_t count, Range range, bool into
     for (unsigned pass = 0; pass < passes; pass++) {
         Entry *target = spare;
 
-        if (!deal(entries, target, count, range.lowest, unsorted_bits + pass * width, ends, (size_t)1 << width, stop))
+        if (!deal(entries, target, count, range.lowest, unsorted_bits + pass * width, ends,
+                  (size_t)1 << width, stop))
             return;
         spare = entries;
         entries = target;
@@ -124,12 +129,15 @@ sort_in_cache(Entry *entries, Entry *spare, size_t count, Range range, bool into
 
 /* Splits on the highest bits, into buckets that fit the cache. */
 static void
-sort_large(Entry *entries, Entry *spare, size_t count, Range range, bool into_spare, const PxStop *stop)
+sort_large(Entry *entries, Entry *spare, size_t count, Range range, bool into_spare,
+           const PxStop *stop)
 {
     uint32_t ends[1 << MOST_RADIX_BITS];
-    unsigned width = MIN(MIN(g_bit_storage(count / (CACHED_ENTRIES / 8)), MOST_RADIX_BITS), range.bits);
+    unsigned width =
+        MIN(MIN(g_bit_storage(count / (CACHED_ENTRIES / 8)), MOST_RADIX_BITS), range.bits);
 
-    if (!deal(entries, spare, count, range.lowest, range.bits - width, ends, (size_t)1 << width, stop))
+    if (!deal(entries, spare, count, range.lowest, range.bits - width, ends, (size_t)1 << width,
+              stop))
         return;
     for (size_t bucket = 0, start = 0; bucket < (size_t)1 << width; start = ends[bucket++])
         radix_sort(spare + start, entries + start, ends[bucket] - start, !into_spare, stop);
@@ -151,7 +159,8 @@ radix_sort(Entry *entries, Entry *spare, size_t count, bool into_spare, const Px
     if (!in_order && count > INSERTION_LIMIT) {
         Range range = { lowest, g_bit_storage(highest - lowest) };
 
-        (count <= CACHED_ENTRIES ? sort_in_cache : sort_large)(entries, spare, count, range, into_spare, stop);
+        (count <= CACHED_ENTRIES ? sort_in_cache : sort_large)(entries, spare, count, range,
+                                                               into_spare, stop);
         return;
     }
     if (!in_order)
@@ -330,7 +339,8 @@ pack_keys(const Sorter *sorter, size_t count)
             break;
         uint64_t invert = is_descending(sorter, key) ? (UINT64_C(1) << bits) - 1 : 0;
         for (size_t i = 0; i < count; i++)
-            entries[i].digit = entries[i].digit << bits | (px_steps_between(step, bounds.lowest, values[i]) ^ invert);
+            entries[i].digit = entries[i].digit << bits |
+                               (px_steps_between(step, bounds.lowest, values[i]) ^ invert);
     }
     return key;
 }
@@ -345,7 +355,8 @@ sort_all(const Sorter *sorter, size_t count)
     size_t packed = count > 1 ? pack_keys(sorter, count) : 0;
     if (packed > 0 && !px_stopped(sorter->stop))
         sort_entries(sorter, entries, count);
-    for (size_t start = 0, end; packed < sorter->width && start < count && !px_stopped(sorter->stop); start = end) {
+    for (size_t start = 0, end;
+         packed < sorter->width && start < count && !px_stopped(sorter->stop); start = end) {
         end = end_of_ties(entries, start, count);
         sort_by_key(sorter, entries + start, end - start, packed);
     }

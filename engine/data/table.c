@@ -55,7 +55,6 @@ px_table_append(const PxTable *table, const GPtrArray *segments)
     return longer;
 }
 
-
 /* Finds the last partition's last segments, if a round of them is no larger than the very last. */
 static bool
 find_round(const PxTable *table, size_t *positions)

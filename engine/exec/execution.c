@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include "data/hash.h"
+#include "exec/graph.h"
 #include "exec/routine.h"
 
 static void
@@ -97,12 +98,12 @@ px_worker_fail(PxWorker *worker)
         px_execution_abort(worker->execution, *error);
 }
 
-static PxLease *
-ask_pool(PxExecution *execution, int sets, int tree, bool may_queue)
+PxLease *
+px_execution_ask_pool(PxExecution *execution, int dop, int sets, int tree, bool may_queue)
 {
     const PxRunSettings *settings = &execution->settings;
     PxWorker *coordinator = execution->coordinator;
-    PxRequest request = { execution->statement->dop, sets, settings->min_percent, may_queue };
+    PxRequest request = { dop, sets, settings->min_percent, may_queue };
     PxCounters *line = px_worker_pause(coordinator);
 
     settings->status->event = may_queue ? "resmgr:pq queued" : NULL;
@@ -127,7 +128,8 @@ px_execution_lease(PxExecution *execution, const PxNode *coordinator)
     if (lease != NULL)
         px_lease_free(lease);
     /* The statement has been through the queue, and one that may hold servers must never wait. */
-    return ask_pool(execution, coordinator->tree.sets, coordinator->tree.number, false);
+    return px_execution_ask_pool(execution, execution->statement->dop, coordinator->tree.sets,
+                                 coordinator->tree.number, false);
 }
 
 PxExecution *
@@ -179,8 +181,8 @@ take_servers(PxExecution *execution)
     /* Natively a cursor that nobody fetches from holds nothing, so only the queue needs a lease. */
     if (only == NULL && execution->settings.emulation->is_native && !execution->settings.may_queue)
         return;
-    PxLease *lease =
-        ask_pool(execution, first->tree.sets, first->tree.number, execution->settings.may_queue);
+    PxLease *lease = px_execution_ask_pool(execution, statement->dop, first->tree.sets,
+                                           first->tree.number, execution->settings.may_queue);
     pthread_mutex_lock(&execution->lock);
     execution->reserved = lease;
     pthread_mutex_unlock(&execution->lock);
@@ -191,7 +193,8 @@ take_servers(PxExecution *execution)
 bool
 px_execution_start(PxExecution *execution, GError **error)
 {
-    if (execution->statement->trees.count > 0) {
+    px_compute_graphs(execution);
+    if (execution->statement->trees.count > 0 && !px_stopped(&execution->stop)) {
         PxStint stint = px_worker_begin(execution->coordinator);
 
         take_servers(execution);
@@ -244,6 +247,7 @@ void
 px_execution_free(PxExecution *execution)
 {
     px_execution_finish(execution);
+    px_free_graphs(execution);
     PX_EACH (PxTreeRun, tree, &execution->trees)
         px_lease_free(tree->lease);
     PX_EACH (PxWorker, worker, &execution->workers)
@@ -309,6 +313,7 @@ px_execution_grant(PxExecution *execution)
         add_grant(&grant, tree->lease, execution->statement->dop);
     if (execution->reserved != NULL)
         add_grant(&grant, execution->reserved, execution->statement->dop);
+    px_add_graph_grants(execution, &grant);
     pthread_mutex_unlock(&execution->lock);
     return grant;
 }

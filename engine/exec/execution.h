@@ -67,6 +67,7 @@ typedef struct {
     int servers_granted;
     int servers_held;
     int trees;
+    bool graph_was_cut; /* the pool gave a graph algorithm less than its DOP */
 } PxGrant;
 
 /* Any thread. */

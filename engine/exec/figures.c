@@ -1,7 +1,7 @@
 /*
  * figures.c - adds a run's counters to its plan's Profile. The run may still be going.
  */
-#include "exec/run.h"
+#include "exec/graph.h"
 
 typedef struct {
     PxExecution *execution;
@@ -188,6 +188,7 @@ px_execution_profile(PxExecution *execution)
     PX_EACH (PxTreeRun, tree, &execution->trees)
         ((PxDfoTree *)profile->trees->pdata[tree->coordinator->tree.number - 1])->dop_granted =
             px_lease_dop(tree->lease);
+    px_describe_graphs(execution, profile);
     pthread_mutex_unlock(&execution->lock);
     return profile;
 }

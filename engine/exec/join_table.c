@@ -60,7 +60,8 @@ check_keys(Shard *work, const PxVector *keys, const PxRow *leaders, size_t count
 
 /* In rounds, as look_up() is. Rows with one hash go through the rounds together and in order. */
 static size_t
-insert_hashes(PxJoinShard shard, const uint64_t *hashes, size_t count, PxRow first_row, PxRow *leaders)
+insert_hashes(PxJoinShard shard, const uint64_t *hashes, size_t count, PxRow first_row,
+              PxRow *leaders)
 {
     PxRow further[PX_BATCH_ROWS];
     PxJoinSlot ignored;
@@ -79,7 +80,8 @@ insert_hashes(PxJoinShard shard, const uint64_t *hashes, size_t count, PxRow fir
             if (step == 0 && row + PREFETCH_DISTANCE < count)
                 __builtin_prefetch(&shard.slots[hashes[row + PREFETCH_DISTANCE] & shard.mask]);
             leaders[row] = slot.rows.start | ((first_row + row) & -is_empty);
-            *targets[is_taken] = (PxJoinSlot){ hashes[row], { leaders[row], slot.rows.length + 1 } };
+            *targets[is_taken] =
+                (PxJoinSlot){ hashes[row], { leaders[row], slot.rows.length + 1 } };
             added += is_empty;
             further[still_open] = row;
             still_open += is_taken;
@@ -103,7 +105,8 @@ insert_batch(Shard *work, size_t done, size_t count)
     for (size_t key = 0; key < table->key_width; key++)
         keys[key] = px_vector_slice(&table->columns[key], work->first + done);
     px_hash_rows(keys, table->key_width, count, hashes);
-    size_t added = insert_hashes(*work->shard, hashes, count, (PxRow)(work->first + done), work->leaders + done);
+    size_t added = insert_hashes(*work->shard, hashes, count, (PxRow)(work->first + done),
+                                 work->leaders + done);
     work->distinct += added;
     if (added < count)
         check_keys(work, keys, work->leaders + done, count);
@@ -167,7 +170,8 @@ px_join_table_index(PxJoinTable *table, size_t shard, size_t first, size_t count
 
     *work.shard = (PxJoinShard){ 0 };
     work.leaders = px_try_allocate(table->account, count * sizeof(PxRow));
-    bool fine = work.leaders != NULL && resize(table, work.shard, MIN(count, MAX(table->latest_distinct, PX_BATCH_ROWS)));
+    bool fine = work.leaders != NULL &&
+                resize(table, work.shard, MIN(count, MAX(table->latest_distinct, PX_BATCH_ROWS)));
     for (size_t done = 0; fine && done < count; done += PX_BATCH_ROWS)
         fine = !px_stopped(stop) && insert_batch(&work, done, MIN(count - done, PX_BATCH_ROWS));
     if (fine && slots_for(work.distinct) * 2 <= work.shard->mask)
@@ -228,11 +232,12 @@ select_candidates(const PxJoinTable *table, const PxVector *keys, size_t count, 
 }
 
 /*
- * Whether a slot is taken by another key cannot be predicted, so there is no branch on it: rows that
- * must look further are listed, and the list is worked off in rounds.
+ * Whether a slot is taken by another key cannot be predicted, so there is no branch on it: rows
+ * that must look further are listed, and the list is worked off in rounds.
  */
 PX_INLINE void
-look_up(const PxJoinTable *table, const uint64_t *hashes, size_t count, PxMatches *matches, bool sharded)
+look_up(const PxJoinTable *table, const uint64_t *hashes, size_t count, PxMatches *matches,
+        bool sharded)
 {
     const PxJoinShard only = table->shards[0];
     unsigned shift = 64 - table->shard_bits;
@@ -297,10 +302,11 @@ px_join_table_probe(const PxJoinTable *table, const PxVector *keys, size_t count
     else
         look_up(table, scratch->hashes, count, matches, false);
     keep_matches(matches, count, NULL);
-    if (px_hash_is_exact(keys, table->key_width) && px_hash_is_exact(table->columns, table->key_width))
+    if (px_hash_is_exact(keys, table->key_width) &&
+        px_hash_is_exact(table->columns, table->key_width))
         return;
     matches->inexact = table->has_collisions;
-    if (!matches->inexact &&
-        !px_match_keys(keys, matches->rows, table->columns, matches->starts, table->key_width, matches->count, scratch->mask))
+    if (!matches->inexact && !px_match_keys(keys, matches->rows, table->columns, matches->starts,
+                                            table->key_width, matches->count, scratch->mask))
         keep_matches(matches, matches->count, scratch->mask);
 }

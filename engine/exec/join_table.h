@@ -40,7 +40,8 @@ typedef struct {
     PxBounds bounds;
 
     _Atomic size_t distinct;
-    _Atomic size_t latest_distinct; /* in one shard: a guess at the next, which may be set beforehand */
+    _Atomic size_t
+        latest_distinct; /* in one shard: a guess at the next, which may be set beforehand */
     atomic_bool has_collisions;
 } PxJoinTable;
 

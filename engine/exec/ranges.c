@@ -61,7 +61,8 @@ plain_integers(const PxVector *keys, const PxVector *splitters)
 
 /* For one integer key and few ranges: counts the splitters passed, and notes the rows that tie. */
 PX_KERNEL static void
-count_passed(const int64_t *keys, size_t count, int64_t splitter, bool descending, uint32_t *restrict ranges, uint8_t *restrict ties)
+count_passed(const int64_t *keys, size_t count, int64_t splitter, bool descending,
+             uint32_t *restrict ranges, uint8_t *restrict ties)
 {
     for (size_t row = 0; row < count; row++) {
         ranges[row] += descending ? keys[row] < splitter : keys[row] > splitter;
@@ -70,7 +71,8 @@ count_passed(const int64_t *keys, size_t count, int64_t splitter, bool descendin
 }
 
 void
-px_find_ranges(const PxOperator *send, const PxFlatRows *splitters, const PxVector *keys, size_t count, uint32_t *ranges)
+px_find_ranges(const PxOperator *send, const PxFlatRows *splitters, const PxVector *keys,
+               size_t count, uint32_t *ranges)
 {
     const PxDirection *directions = send->node->directions;
     bool by_first_key = splitters->count < 32 && plain_integers(keys, splitters->vectors);
@@ -80,7 +82,8 @@ px_find_ranges(const PxOperator *send, const PxFlatRows *splitters, const PxVect
     memset(ranges, 0, count * sizeof(uint32_t));
     memset(undecided, !by_first_key, count);
     for (size_t i = 0; by_first_key && i < splitters->count; i++)
-        count_passed(keys->integers, count, splitters->vectors->integers[i], directions->descending, ranges, undecided);
+        count_passed(keys->integers, count, splitters->vectors->integers[i], directions->descending,
+                     ranges, undecided);
     count = px_select_mask(undecided, count, true, rows);
     for (size_t i = 0; i < count; i++) {
         uint32_t *range = &ranges[rows[i]];
@@ -88,7 +91,8 @@ px_find_ranges(const PxOperator *send, const PxFlatRows *splitters, const PxVect
         for (uint32_t high = (uint32_t)splitters->count; *range < high;) {
             uint32_t middle = (*range + high) / 2;
 
-            if (px_sort_compare(keys, rows[i], splitters->vectors, middle, directions, splitters->width) >= 0)
+            if (px_sort_compare(keys, rows[i], splitters->vectors, middle, directions,
+                                splitters->width) >= 0)
                 *range = middle + 1;
             else
                 high = middle;

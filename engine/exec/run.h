@@ -103,6 +103,7 @@ struct PxExecution {
     PxLease *reserved; /* taken at the start, for whichever tree starts first */
     PxList arrays;     /* GPtrArray: references that operators hold */
     PxWriteSet *changes;
+    PxList graphs; /* the compute phases that have started */
     int temp_file;
     int64_t temp_size;
 };
@@ -148,6 +149,9 @@ void px_worker_end(PxWorker *worker, PxStint stint);
 
 /* Fails the execution with the worker's error, or else for lack of memory. */
 void px_worker_fail(PxWorker *worker);
+
+/* The coordinator calls. NULL when the run has failed. */
+PxLease *px_execution_ask_pool(PxExecution *execution, int dop, int sets, int tree, bool may_queue);
 
 /* Servers for a tree: the reserved ones if they fit. NULL when the run has failed. */
 PxLease *px_execution_lease(PxExecution *execution, const PxNode *coordinator);

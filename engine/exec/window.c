@@ -62,7 +62,8 @@ window_init(PxOperator *self)
     }
     state->team = px_team_state(self, sizeof(Team));
     px_team_join(self, &state->team->members);
-    px_partitions_init(&state->partitions, self, self->node->partition_width, state->window.layout.count, true);
+    px_partitions_init(&state->partitions, self, self->node->partition_width,
+                       state->window.layout.count, true);
     px_unit_reader_init(&state->reader, self, state->window.layout.count);
 }
 
@@ -128,7 +129,8 @@ read_piece(Window *state)
     state->has_read = true;
     px_flat_rows_reset(&state->unsorted);
     if (self->node->partition_width == 0)
-        return is_first && px_flat_rows_drain(&state->unsorted, self, self->children[0], &state->input);
+        return is_first &&
+               px_flat_rows_drain(&state->unsorted, self, self->children[0], &state->input);
     if (is_first)
         split_input(state);
     size_t unit = px_failed(self) ? SIZE_MAX : state->team->next_unit++;
@@ -146,13 +148,14 @@ sort_piece(Window *state)
 {
     PxOperator *self = &state->base;
     const PxFlatRows *unsorted = &state->unsorted;
-    PxRow *order = px_sort_rows(self->arena.account, unsorted->vectors, self->node->directions, self->node->keys.count,
-                                unsorted->count, self->worker->stop);
+    PxRow *order = px_sort_rows(self->arena.account, unsorted->vectors, self->node->directions,
+                                self->node->keys.count, unsorted->count, self->worker->stop);
 
     px_free(state->window.starts);
     state->window.starts = px_try_allocate(self->arena.account, unsorted->count + 1);
     px_flat_rows_reset(&state->window.rows);
-    if (order == NULL || state->window.starts == NULL || !px_flat_rows_append(&state->window.rows, unsorted->vectors, order, unsorted->count))
+    if (order == NULL || state->window.starts == NULL ||
+        !px_flat_rows_append(&state->window.rows, unsorted->vectors, order, unsorted->count))
         return false;
     px_free(order);
     mark_starts(state);
@@ -299,7 +302,7 @@ static void
 aggregate_partitions(Window *state, PxAccumulator *accumulator, PxColumn *result)
 {
     const PxWindow *window = &state->window;
-    
+
     PxRow *groups =
         px_try_allocate(window->self->arena.account, window->rows.count * sizeof(PxRow));
     PxRow group_count = 0;

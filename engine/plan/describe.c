@@ -128,8 +128,6 @@ plain_name(PxNode *node)
         [PX_NODE_VALUES] = "VALUES SCAN",
         [PX_NODE_GENERATOR] = "CONNECT BY WITHOUT FILTERING",
         [PX_NODE_FILTER] = "FILTER",
-        [PX_NODE_VIEW] = "VIEW",
-        
         [PX_NODE_UNION_ALL] = "UNION-ALL",
         [PX_NODE_HIERARCHY] = "SORT HIERARCHY",
         [PX_NODE_TEMP_TABLES] = "TEMP TABLE TRANSFORMATION",
@@ -147,6 +145,8 @@ plain_name(PxNode *node)
     case PX_NODE_SCAN:
     case PX_NODE_INDEX_SCAN:
         return scan_name(node);
+    case PX_NODE_VIEW:
+        return node->graph_job != NULL ? "GRAPH ALGORITHM" : "VIEW";
     case PX_NODE_AGGREGATE:
         return aggregate_name(node);
     case PX_NODE_SORT:

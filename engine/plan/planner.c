@@ -134,5 +134,5 @@ px_plan(PxStatement *statement, const PxPlanSettings *settings, GError **error)
     statement->root = finish(&planner, px_place(&planner, statement->root), &(PxVariableSet){ 0 });
     px_number_lines(&planner);
     settle_queuing_hints(&planner);
-    return true;
+    return px_plan_graph_algorithms(&planner, error);
 }

@@ -72,6 +72,9 @@ double px_lookup_cost(PxPlanner *planner, PxNode *scan, const PxList *more, doub
 void px_choose_degree(PxPlanner *planner);
 bool px_wants_parallel(PxPlanner *planner, PxNode *source);
 
+/* graph.c */
+bool px_plan_graph_algorithms(PxPlanner *planner, GError **error);
+
 /* placement.c, join_placement.c and exchange.c */
 PxNode *px_place(PxPlanner *planner, PxNode *node);
 PxNode *px_place_serial(PxPlanner *planner, PxNode *node);

@@ -129,7 +129,7 @@ merge_view(PxNode *view)
                   (body->kind == PX_NODE_SCAN && body->scan.source != PX_SOURCE_TEMP);
 
     px_hint_use(px_hint_find(&view->hints, PX_HINT_NO_MERGE));
-    return simple && view->hints.count == 0 ? px_child(view, 0) : view;
+    return simple && view->hints.count == 0 && !view->stays ? px_child(view, 0) : view;
 }
 
 static void

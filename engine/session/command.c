@@ -37,6 +37,7 @@ px_command_new(PxSession *session, const PxSql *sql, GError **error)
     return (PxCommand){
         .host = { .environment = &session->environment,
                   .sql = sql->text,
+                  .emulates = !session->planning.emulation->is_native,
                   .find_bind = find_bind,
                   .open_virtual = open_virtual,
                   .has_routine = px_command_has_routine,
@@ -226,12 +227,6 @@ analyze(PxCommand *command, const PxAstStatement *ast)
     return table != NULL && px_feedback(command, "Table analyzed.");
 }
 
-static bool
-refuse_graph(PxCommand *command, const PxAstStatement *ast)
-{
-    return px_fail_unsupported(command->error, ast->offset, "property graphs");
-}
-
 static const struct {
     bool (*run)(PxCommand *command, const PxAstStatement *ast);
     bool locks_object;
@@ -247,7 +242,7 @@ static const struct {
     [PX_STATEMENT_CREATE_INDEX] = { px_create_index, false },
     [PX_STATEMENT_ALTER_INDEX] = { px_change_index, false },
     [PX_STATEMENT_CREATE_VIEW] = { px_create_view, true },
-    [PX_STATEMENT_CREATE_GRAPH] = { refuse_graph, true },
+    [PX_STATEMENT_CREATE_GRAPH] = { px_create_graph, true },
     [PX_STATEMENT_DROP] = { px_drop_object, false },
     [PX_STATEMENT_ANALYZE] = { analyze, false },
     [PX_STATEMENT_COMMIT] = { commit, false },

@@ -250,6 +250,7 @@ bool px_impose_constraint(PxCommand *command, PxDefinition *definition, const Px
 bool px_drop_constraint(PxCommand *command, PxDefinition *definition, const PxAstConstraint *ast);
 bool px_create_index(PxCommand *command, const PxAstStatement *ast);
 bool px_change_index(PxCommand *command, const PxAstStatement *ast);
+bool px_create_graph(PxCommand *command, const PxAstStatement *ast); /* graph.c */
 bool px_create_view(PxCommand *command, const PxAstStatement *ast);
 bool px_drop_object(PxCommand *command, const PxAstStatement *ast);
 

@@ -131,10 +131,10 @@ enrol(PxSession *session, PxRecord *record)
         session->last = ref(record);
     }
     g_ptr_array_add(session->records, record);
-    if (record->statement->trees.count > 0 ||
-        (hint != NULL && strcmp(hint->ast->name, "MONITOR") == 0))
+    bool asks_pool = record->statement->trees.count > 0 || record->statement->graph_dop > 1;
+    if (asks_pool || (hint != NULL && strcmp(hint->ast->name, "MONITOR") == 0))
         monitor(instance, record);
-    if (settings.may_queue && record->statement->trees.count > 0)
+    if (settings.may_queue && asks_pool)
         record->crowd = px_take_snapshot(instance);
     if (px_stopped(&session->stop))
         px_session_interrupt(session, false);
@@ -146,8 +146,10 @@ static void
 note_crowd(PxRecord *record)
 {
     PxGrant grant = px_execution_grant(record->execution);
+    bool was_cut =
+        grant.graph_was_cut || (grant.trees > 0 && grant.dop_granted != record->statement->dop);
 
-    if (record->crowd != NULL || grant.trees == 0 || grant.dop_granted == record->statement->dop)
+    if (record->crowd != NULL || !was_cut)
         return;
     pthread_mutex_lock(&record->session->instance->lock);
     record->crowd = px_take_snapshot(record->session->instance);
