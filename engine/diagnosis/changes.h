@@ -45,9 +45,3 @@ json_t *px_plan_changes_to_json(const PxPlanChanges *changes);
 const char *px_change_kind_name(PxChangeKind kind);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PxPlanChanges, px_plan_changes_free)
-
-/* The names that reports/text/comparison.c still calls these by. */
-typedef PxPlanChanges PxChanges;
-#define px_changes_new px_plan_changes_new
-#define px_changes_to_json px_plan_changes_to_json
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(PxChanges, px_plan_changes_free)

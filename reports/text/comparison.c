@@ -320,10 +320,10 @@ plan_changes_to_json(const PxPair *pair)
         if (!statement_changed(pair, i))
             continue;
 
-        g_autoptr(PxChanges) changes =
-            px_changes_new(pair->before->profiles->pdata[i], pair->after->profiles->pdata[i]);
+        g_autoptr(PxPlanChanges) changes =
+            px_plan_changes_new(pair->before->profiles->pdata[i], pair->after->profiles->pdata[i]);
 
-        json_array_append_new(array, px_changes_to_json(changes));
+        json_array_append_new(array, px_plan_changes_to_json(changes));
     }
     return array;
 }
