@@ -119,22 +119,40 @@ run_engine(PxInstance *instance, const Case *test, GError **error)
     return g_steal_pointer(&rows);
 }
 
-/* What is wrong, or NULL. */
+/* These return what is wrong, or NULL. */
+
 static char *
-check_case(const Engines *engines, const Case *test)
+compare_with_reference(sqlite3 *reference, const Case *test, GPtrArray *actual)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(GPtrArray) expected = run_reference(engines->reference, test->script, &error);
-    g_autoptr(GPtrArray) actual =
-        expected != NULL ? run_engine(engines->instance, test, &error) : NULL;
+    g_autoptr(GPtrArray) expected = run_reference(reference, test->script, &error);
 
-    if (actual == NULL)
+    if (expected == NULL)
         return g_strdup(error->message);
     if (!test->ordered) {
         rows_sort(expected);
         rows_sort(actual);
     }
     return rows_difference(expected, actual);
+}
+
+/* SQLite's optimiser can spoil a valid RIGHT or FULL join, so SQLite gets a second try without. */
+static char *
+check_case(const Engines *engines, const Case *test)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GPtrArray) actual = run_engine(engines->instance, test, &error);
+
+    if (actual == NULL)
+        return g_strdup(error->message);
+    char *fault = compare_with_reference(engines->reference, test, actual);
+    if (fault != NULL) {
+        g_free(fault);
+        sqlite3_test_control(SQLITE_TESTCTRL_OPTIMIZATIONS, engines->reference, ~0U);
+        fault = compare_with_reference(engines->reference, test, actual);
+        sqlite3_test_control(SQLITE_TESTCTRL_OPTIMIZATIONS, engines->reference, 0U);
+    }
+    return fault;
 }
 
 static void
