@@ -17,7 +17,7 @@ field_of(Tui *tui)
     return view->field != NULL ? view->field(tui) : NULL;
 }
 
-/* On SQL's empty line the keys are commands. None of them can begin a statement. */
+/* On SQL's empty line the keys are commands. No SQL statement begins with one of them. */
 static bool
 takes_text(Tui *tui)
 {

@@ -221,7 +221,8 @@ conclude_proof(Tui *tui, const TuiTask *task)
     Proof proof = { g_ptr_array_ref(task->order.runs), task->order.proven,
                     g_ptr_array_ref(task->outcome.trials) };
 
-    tui_page(tui, "Before and after", write_proof, g_memdup2(&proof, sizeof proof), free_proof);
+    tui_page_folded(tui, "Before and after", write_proof, g_memdup2(&proof, sizeof proof),
+                    free_proof);
 }
 
 /* The last statement that the variant times, or a query that it opens. */

@@ -45,7 +45,7 @@ static void
 closing_a_cursor_frees_its_servers(G_GNUC_UNUSED void **state)
 {
     step_into_two_grids();
-    expect("user1 .*\\n.*emp2 +idle +2/2 +2 +50 .*\\n.*■ P000 ■ P001");
+    expect("user1 .*\\n.*emp2 +idle +[\\d.]+ .?s +2/2 +2 +50 .*\\n.*■ P000 ■ P001");
     press("j");
     expect("c close");
     press("c");

@@ -4,6 +4,7 @@
 
 enum {
     SIDEWAYS_STEP = 8,
+    FOLD_INDENT = 8,
     LIST_MARGINS = 2, /* the pointer and the scroll bar */
 };
 
@@ -84,6 +85,55 @@ tui_count_lines(const char *text)
     for (; *text != '\0'; text = next_line(text))
         count++;
     return count;
+}
+
+/* The space at which to break the line, or NULL. `tone` gets the sequence in force there. */
+static const char *
+find_fold(const char *line, int width, const char **tone)
+{
+    const char *fold = NULL;
+    const char *latest_tone = "";
+    int gap_column = 0;
+    int column = 0;
+
+    for (const char *next = line; *next != '\n' && *next != '\0'; next = g_utf8_next_char(next)) {
+        if (*next == '\033') {
+            latest_tone = next;
+            next = strchr(next, 'm');
+            continue;
+        }
+        if (*next == ' ' && column > 2 * FOLD_INDENT &&
+            (next[1] == ' ' || gap_column < width / 2)) {
+            gap_column = next[1] == ' ' ? column : gap_column;
+            fold = next;
+            *tone = latest_tone;
+        }
+        column += g_unichar_iswide(g_utf8_get_char(next)) ? 2 : 1;
+        if (column > width)
+            return fold;
+    }
+    return NULL;
+}
+
+void
+tui_fold_lines(GString *text, int width)
+{
+    g_autofree char *whole = g_strdup(text->str);
+    int indent = 0;
+
+    g_string_truncate(text, 0);
+    for (const char *line = whole; *line != '\0';) {
+        const char *tone = "";
+        const char *fold = find_fold(line, width - indent, &tone);
+        const char *end = fold != NULL ? fold : next_line(line);
+
+        g_string_append_len(text, line, end - line);
+        indent = fold != NULL ? FOLD_INDENT : 0;
+        if (fold != NULL)
+            g_string_append_printf(text, "\n%*s%.*s", indent, "", (int)strcspn(tone, "m") + 1,
+                                   tone);
+        line = fold != NULL ? fold + strspn(fold, " ") : end;
+    }
 }
 
 void

@@ -45,6 +45,9 @@ void tui_page_draw(TuiPage *page, TuiArea area, const char *text);
 void tui_page_move(TuiPage *page, TuiMotion motion);
 int tui_count_lines(const char *text);
 
+/* Breaks such text's lines to a width, between two columns of a table if it can. */
+void tui_fold_lines(GString *text, int width);
+
 typedef struct {
     const char *heading;
     int width; /* the least; 0 leaves the column out */

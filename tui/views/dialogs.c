@@ -14,6 +14,7 @@ typedef struct {
     GDestroyNotify free_data;
     GString *text;
     int width; /* that the text was written for */
+    bool folded;
     TuiPage page;
 } Pager;
 
@@ -39,6 +40,13 @@ tui_page(Tui *tui, const char *title, TuiWriter write, void *data, GDestroyNotif
     tui_open(tui, TUI_PAGER);
 }
 
+void
+tui_page_folded(Tui *tui, const char *title, TuiWriter write, void *data, GDestroyNotify free_data)
+{
+    tui_page(tui, title, write, data, free_data);
+    ((Pager *)tui->states[TUI_PAGER])->folded = true;
+}
+
 static void
 draw_pager(Tui *tui, TuiArea area)
 {
@@ -51,6 +59,8 @@ draw_pager(Tui *tui, TuiArea area)
 
         pager->width = area.width;
         pager->write(g_string_truncate(pager->text, 0), &style, pager->data);
+        if (pager->folded)
+            tui_fold_lines(pager->text, area.width - 1);
     }
     tui_place_page(tui, &pager->page, area, pager->text->str);
 }

@@ -290,7 +290,8 @@ tui_history_compare(Tui *tui)
     GPtrArray *runs = load_whole(tui, (int64_t[]){ MIN(ids[0], ids[1]), MAX(ids[0], ids[1]) }, 2);
 
     if (runs != NULL)
-        tui_page(tui, "Comparison", write_comparison, runs, (GDestroyNotify)g_ptr_array_unref);
+        tui_page_folded(tui, "Comparison", write_comparison, runs,
+                        (GDestroyNotify)g_ptr_array_unref);
 }
 
 static void
@@ -361,7 +362,10 @@ put_run(TuiTable *table, const History *history, const PxRun *run)
     tui_table_cell(table, TUI_PLAIN, name);
     tui_table_cell(table, TUI_ACCENT, run->label);
     tui_table_cell(table, TUI_STRONG, time);
-    tui_table_cell(table, (TuiInk)px_status_tone(run), status);
+    tui_table_cell(table, (TuiInk)px_status_tone(run),
+                   (int)strlen(status) <= table->columns[table->next].width
+                       ? status
+                       : px_run_status_name(run->status));
     tui_table_cell(table, TUI_WARNING, findings);
 }
 

@@ -303,10 +303,12 @@ draw_session_pane(Tui *tui, TuiArea area, const PxSnapshot *snapshot)
 
     find_selection(live, rows);
     tui_draw_sessions(tui, area, snapshot, rows, &live->list);
-    if (tui->task == NULL && !tui->console->used) {
-        tui_take_top(&area, 2);
+    tui_take_top(&area, 2);
+    if (tui->task == NULL && !tui->console->used)
         tui_draw_notice(area, "Nothing is running.\nRun a workload (1) or type a statement (6).");
-    }
+    else if (rows->len == 0 && tui_can_rerun(tui))
+        tui_draw_notice(area, "It was over between two frames.\nR repeats it until you stop it, "
+                              "and Enter shows its plan.");
 }
 
 static void
@@ -363,7 +365,8 @@ draw(Tui *tui, TuiArea area)
             draw_steps(tui_take_bottom(&area, area.height * 3 / 10), tui->task);
     }
     if (finished && !tall)
-        draw_results(tui, tui_take_bottom(&area, MIN((int)tui_results(tui)->len + 2, area.height * 3 / 5)));
+        draw_results(
+            tui, tui_take_bottom(&area, MIN((int)tui_results(tui)->len + 2, area.height * 3 / 5)));
     else if (tall && !finished)
         draw_plan_pane(tui, &area, area.height / 2);
     draw_session_pane(tui, area, snapshot);
@@ -374,7 +377,8 @@ legend(void)
 {
     return g_strdup_printf(
         "A server is %s busy, %s waiting on a table queue or barrier, %s held by a cursor whose "
-        "client is not fetching, or %s free. Ask/got is the DOP asked for and granted. A run that "
+        "client is not fetching, or %s free. For is the time in that state. Ask/got is the DOP "
+        "asked for and granted. A run that "
         "you pause or interfere with is stored with the label hands-on.",
         tui_server_glyph(PX_SERVER_BUSY), tui_server_glyph(PX_SERVER_WAITING),
         tui_server_glyph(PX_SERVER_HELD_IDLE), tui_server_glyph(PX_SERVER_FREE));

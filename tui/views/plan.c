@@ -236,7 +236,8 @@ tui_draw_plan(Tui *tui, TuiArea area, const PxProfile *profile, TuiList *list)
         { "Time", 7, 0, 0, true },
         { "", 4, 5,
           roomy        ? 40
-          : width > 28 ? 4 : 12,
+          : width > 28 ? 4
+                       : 12,
           false },
         { "Memory", most.memory > 0 ? 7 : 0, 4, 0, true },
         { "Temp", most.temp > 0 ? 7 : 0, 3, 0, true },

@@ -74,8 +74,14 @@ write_grid(Page *page, const PxGrid *grid)
     px_grid_write(grid, page->output, &page->style, 0);
 }
 
+static int
+compare_names(const void *left, const void *right)
+{
+    return g_strcmp0((*(PxLineServer *const *)left)->name, (*(PxLineServer *const *)right)->name);
+}
+
 static void
-write_servers(Page *page, const GPtrArray *servers)
+write_servers(Page *page, GPtrArray *unsorted)
 {
     static const PxGridColumn columns[] = {
         { "Server", PX_GRID_TEXT },
@@ -87,9 +93,12 @@ write_servers(Page *page, const GPtrArray *servers)
         { "", PX_GRID_TEXT },
     };
     g_autoptr(PxGrid) grid = px_grid_with_columns(columns, G_N_ELEMENTS(columns));
+    g_autoptr(GPtrArray) servers = g_ptr_array_new();
     int64_t most = 0;
     int64_t total = 0;
 
+    g_ptr_array_extend(servers, unsorted, NULL, NULL);
+    g_ptr_array_sort(servers, compare_names);
     for (guint i = 0; i < servers->len; i++) {
         most = MAX(most, ((const PxLineServer *)servers->pdata[i])->rows);
         total = px_figure_add(total, ((const PxLineServer *)servers->pdata[i])->rows);

@@ -153,6 +153,13 @@ tui_draw_servers(TuiArea *area, const PxSnapshot *snapshot, int most_rows)
     int width = 0;
     int across = 0;
 
+    /* In a large pool that is mostly unused, the servers that have started keep their names. */
+    int named_across = MAX((area->width - 2) / NAMED_CELL, 1);
+    int named_rows = (int)snapshot->servers->len / named_across + 1;
+
+    if (count > named_across * most_rows && named_rows <= most_rows)
+        count = named_rows * named_across;
+
     /* The most telling cell that lets them all show. */
     for (size_t i = 0; i < G_N_ELEMENTS(widths) && (i == 0 || across * most_rows < count); i++) {
         width = widths[i];

@@ -24,7 +24,8 @@ GArray *
 tui_session_rows(const PxSnapshot *snapshot, int room)
 {
     GArray *rows = g_array_new(FALSE, FALSE, sizeof(TuiSessionRow));
-    bool crowded = snapshot != NULL && (int)(snapshot->sessions->len + 2 * snapshot->cursors->len) > room;
+    bool crowded =
+        snapshot != NULL && (int)(snapshot->sessions->len + 2 * snapshot->cursors->len) > room;
 
     for (guint i = 0; snapshot != NULL && i < snapshot->sessions->len; i++) {
         const PxSessionInfo *session = snapshot->sessions->pdata[i];
@@ -65,8 +66,8 @@ put_session(TuiTable *table, const PxSessionInfo *session)
     tui_print(&pen, TUI_FAINT, " (%" PRId64 ") %s", session->id,
               session->program != NULL ? session->program : "");
     tui_table_cell(table, ended ? TUI_BAD : TUI_FAINT, status);
-    put_blanks(table, 4);
     put_time(table, TUI_FAINT, session->idle_time);
+    put_blanks(table, 3);
     tui_table_cell(table, TUI_FAINT, g_str_equal(status, "active") ? session->event : NULL);
 }
 
@@ -75,6 +76,7 @@ put_cursor(TuiTable *table, const TuiSessionRow *row)
 {
     static const char *const states[] = { "running", "idle", "queued" };
     const PxCursorInfo *cursor = row->cursor;
+    const int64_t times[] = { cursor->elapsed, cursor->idle_time, cursor->queued_time };
     bool squats = cursor->state == PX_CURSOR_IDLE && cursor->servers > 0;
     bool queued = cursor->state == PX_CURSOR_QUEUED;
     bool cut = !queued && cursor->dop_granted < cursor->dop_requested;
@@ -90,11 +92,11 @@ put_cursor(TuiTable *table, const TuiSessionRow *row)
     tui_put_cell(&pen, TUI_PLAIN, sql, pen.end - pen.column, false);
     tui_table_cell(table, cursor->state == PX_CURSOR_RUNNING ? TUI_GOOD : ink,
                    states[cursor->state]);
+    put_time(table, ink, times[cursor->state]);
     tui_table_cell(table, cut ? TUI_WARNING : TUI_PLAIN, dop);
     tui_table_cell(table, ink, tui_short_count(cursor->servers).text);
     tui_table_cell(table, TUI_PLAIN, tui_short_count(cursor->rows).text);
-    put_time(table, TUI_PLAIN, cursor->elapsed);
-    put_time(table, ink, cursor->state == PX_CURSOR_IDLE ? cursor->idle_time : 0);
+
     tui_table_cell(table, cut ? TUI_WARNING : TUI_FAINT, cursor->dop_reason);
 }
 
@@ -110,8 +112,10 @@ put_servers(TuiPen *pen, const PxSnapshot *snapshot, const TuiSessionRow *row)
 
         if (server->state == PX_SERVER_FREE || server->cursor_id != row->cursor->id)
             continue;
-        if (previous != NULL && (previous->set != server->set || previous->tree != server->tree))
-            tui_print(pen, TUI_FAINT, " set %" PRId64 ": ", server->set);
+        if (previous == NULL ? row->cursor->servers > row->cursor->dop_granted
+                             : previous->set != server->set || previous->tree != server->tree)
+            tui_print(pen, TUI_FAINT, "%sset %" PRId64 ": ", previous != NULL ? " " : "",
+                      server->set);
         tui_put(pen, tui_server_ink(server->state), tui_server_glyph(server->state));
         if (named)
             tui_print(pen, TUI_FAINT, " %s ", server->name);
@@ -126,12 +130,12 @@ tui_draw_sessions(Tui *tui, TuiArea area, const PxSnapshot *snapshot, const GArr
     TuiColumn columns[] = {
         { "Session, cursor, servers", 25, 0, 200, false },
         { "State", 8, 0, 0, false },
+        { "For", 7, 0, 0, true },
         { "Ask/got", 7, 0, 0, true },
         { "PX", 3, 2, 0, true },
         { "Rows", 6, 3, 0, true },
-        { "Elapsed", 8, 4, 0, true },
-        { "Idle", 7, 0, 0, true },
-        { "Reason", 13, 1, 60, false },
+
+        { "Reason", 13, 1, 32, false },
     };
     TuiTable table = tui_table_begin(&area, columns, G_N_ELEMENTS(columns));
     int end = tui_place_list(tui, list, area, (int)rows->len);

@@ -101,6 +101,10 @@ extern const TuiView tui_pager_view, tui_prompt_view, tui_confirm_view;
 typedef void (*TuiWriter)(GString *output, const PxStyle *style, void *data);
 void tui_page(Tui *tui, const char *title, TuiWriter write, void *data, GDestroyNotify free_data);
 
+/* The same for tables whose verdict is in the last column, which must not be cut off. */
+void tui_page_folded(Tui *tui, const char *title, TuiWriter write, void *data,
+                     GDestroyNotify free_data);
+
 /* If `accept` fails, the prompt stays open and shows the error. */
 typedef bool (*TuiAcceptor)(Tui *tui, const char *text, GError **error);
 void tui_prompt(Tui *tui, const char *title, const char *hint, const char *text,
