@@ -7,6 +7,10 @@
 #include "reports/text/tables.h"
 #include "reports/text/wording.h"
 
+enum {
+    ROWS_BEFORE_A_PLAN = 28, /* what is left over shows the plan that the findings speak of */
+};
+
 typedef struct {
     guint run;                /* its index among the runs shown, if there are any */
     const PxFinding *finding; /* NULL on a run's own row */
@@ -317,6 +321,9 @@ static void
 draw(Tui *tui, TuiArea area)
 {
     Findings *state = list_rows(tui);
+
+    tui_draw_plan_pane(tui, &area, tui_profile(tui), area.height - ROWS_BEFORE_A_PLAN);
+
     TuiArea list = area;
 
     if (state->list.count > 0 && area.width >= TUI_WIDE) {

@@ -237,11 +237,13 @@ tui_live_show_plan(Tui *tui)
     tui_show_tab(tui, TUI_PLAN);
 }
 
+/* Takes its rows from the area's bottom, unless there are no steps, as with concurrent clients. */
 static void
-draw_steps(TuiArea area, TuiTask *task)
+draw_steps(TuiArea *whole, int rows, TuiTask *task)
 {
     const TuiProgress *progress = tui_task_lock(task);
     int count = (int)progress->steps->len;
+    TuiArea area = tui_take_bottom(whole, count > 0 ? rows : 0);
 
     tui_heading(&area, "Script");
     for (int i = MAX(count - area.height, 0), row = 0; i < count; i++, row++) {
@@ -312,23 +314,6 @@ draw_session_pane(Tui *tui, TuiArea area, const PxSnapshot *snapshot)
 }
 
 static void
-draw_plan_pane(Tui *tui, TuiArea *area, int most_rows)
-{
-    const PxProfile *profile = tui_probe(tui)->profile;
-
-    if (profile == NULL || most_rows < 6)
-        return;
-
-    TuiArea part = tui_take_bottom(area, MIN((int)profile->lines->len + 3, most_rows));
-    TuiPen pen = tui_heading(&part, "Plan");
-    g_autofree char *sql = tui_one_line(profile->sql);
-
-    tui_put_cell(&pen, TUI_FAINT, sql, MIN(tui_text_width(sql) + 1, pen.end - pen.column - 2),
-                 false);
-    tui_draw_plan(tui, part, profile, NULL);
-}
-
-static void
 draw(Tui *tui, TuiArea area)
 {
     const PxSnapshot *snapshot = tui_snapshot(tui);
@@ -355,20 +340,20 @@ draw(Tui *tui, TuiArea area)
             tui_take_top(&side, scripted ? MIN(side.height / 2, 21) : MIN(side.height, 33)), probe,
             true);
         if (scripted)
-            draw_steps(side, tui->task);
+            draw_steps(&side, side.height, tui->task);
     }
     tui_draw_meter(&area, snapshot);
     tui_draw_servers(&area, snapshot, MAX(area.height / 5 + 1, 1));
     if (!wide) {
         tui_draw_trends(tui_take_top(&area, tall ? 4 : area.height >= 10 ? 2 : 0), probe, false);
         if (scripted)
-            draw_steps(tui_take_bottom(&area, area.height * 3 / 10), tui->task);
+            draw_steps(&area, area.height * 3 / 10, tui->task);
     }
     if (finished && !tall)
         draw_results(
             tui, tui_take_bottom(&area, MIN((int)tui_results(tui)->len + 2, area.height * 3 / 5)));
     else if (tall && !finished)
-        draw_plan_pane(tui, &area, area.height / 2);
+        tui_draw_plan_pane(tui, &area, probe->profile, area.height / 2);
     draw_session_pane(tui, area, snapshot);
 }
 

@@ -9,6 +9,8 @@
 
 enum {
     FEWEST_DETAIL_ROWS = 3,
+    FEWEST_PANE_ROWS = 6,
+    FIGURES_WIDTH = 42, /* of the usual columns; the time bars get what the operations leave */
 };
 
 typedef struct {
@@ -234,11 +236,7 @@ tui_draw_plan(Tui *tui, TuiArea area, const PxProfile *profile, TuiList *list)
         { "E-Rows", 6, 1, 0, true },
         { "A-Rows", 6, 0, 0, true },
         { "Time", 7, 0, 0, true },
-        { "", 4, 5,
-          roomy        ? 40
-          : width > 28 ? 4
-                       : 12,
-          false },
+        { "", 4, 5, CLAMP(area.width - width - FIGURES_WIDTH, 4, 40), false },
         { "Memory", most.memory > 0 ? 7 : 0, 4, 0, true },
         { "Temp", most.temp > 0 ? 7 : 0, 3, 0, true },
     };
@@ -257,6 +255,21 @@ tui_draw_plan(Tui *tui, TuiArea area, const PxProfile *profile, TuiList *list)
         put_operation(tui_table_pen(&table), profile->lines, (guint)i, shift);
         put_figures(&table, line, most.own_time);
     }
+}
+
+void
+tui_draw_plan_pane(Tui *tui, TuiArea *area, const PxProfile *profile, int most_rows)
+{
+    if (profile == NULL || most_rows < FEWEST_PANE_ROWS)
+        return;
+
+    TuiArea part = tui_take_bottom(area, MIN((int)profile->lines->len + 3, most_rows));
+    TuiPen pen = tui_heading(&part, "Plan");
+    g_autofree char *sql = tui_one_line(profile->sql);
+
+    tui_put_cell(&pen, TUI_FAINT, sql, MIN(tui_text_width(sql) + 1, pen.end - pen.column - 2),
+                 false);
+    tui_draw_plan(tui, part, profile, NULL);
 }
 
 static void

@@ -42,6 +42,9 @@ void tui_plan_show_line(Tui *tui, int64_t id);
 /* The plan as a table, with no selection if `list` is NULL. */
 void tui_draw_plan(Tui *tui, TuiArea area, const PxProfile *profile, TuiList *list);
 
+/* The same under a heading, taken from the area's bottom. `profile` may be NULL. */
+void tui_draw_plan_pane(Tui *tui, TuiArea *area, const PxProfile *profile, int most_rows);
+
 /* All that is known of one line, as a page. */
 void tui_write_plan_line(GString *output, int width, const PxProfile *profile,
                          const PxPlanLine *line);

@@ -101,6 +101,7 @@ tui_probe_forget(TuiProbe *probe)
 {
     pthread_mutex_lock(&probe->lock);
     g_clear_pointer(&probe->new_active, px_snapshot_free);
+    g_clear_pointer(&probe->new_profile, px_profile_free);
     probe->stale = true;
     pthread_mutex_unlock(&probe->lock);
 }
@@ -135,8 +136,10 @@ tui_probe_update(TuiProbe *probe)
 {
     pthread_mutex_lock(&probe->lock);
     capture(probe);
-    if (probe->stale)
+    if (probe->stale) {
         g_clear_pointer(&probe->active, px_snapshot_free);
+        g_clear_pointer(&probe->profile, px_profile_free);
+    }
     probe->stale = false;
     probe->attached = probe->instance != NULL;
     REPLACE(probe->latest, g_steal_pointer(&probe->new_latest), px_snapshot_free);

@@ -36,7 +36,7 @@ typedef struct {
     PxSnapshot *new_latest;
     PxSnapshot *new_active;
     PxProfile *new_profile;
-    bool stale; /* what was active belongs to other work */
+    bool stale; /* `active` and `profile` belong to other work */
 } TuiProbe;
 
 TuiProbe *tui_probe_new(void);
@@ -50,7 +50,7 @@ void tui_probe_leave(TuiProbe *probe, PxSession *session);
 /* Any thread. Takes copies now, for the next update. */
 void tui_probe_capture(TuiProbe *probe);
 
-/* Any thread. Forgets the last activity, as other work begins. */
+/* Any thread. Forgets the last activity and plan, as other work begins. */
 void tui_probe_forget(TuiProbe *probe);
 
 /* The rest are for the main thread. */
