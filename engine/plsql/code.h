@@ -58,7 +58,7 @@ typedef enum {
     PX_OP_CONSTRUCT, /* a := a collection of b NULL elements */
 
     /* `detail` is PxPlOperands: binds, arguments or the targets of a fetch. flags: PxSqlFlags. */
-    PX_OP_FETCH,      /* from a */
+    PX_OP_FETCH, /* from a; c instructions after it do nothing if it finds a row */
     PX_OP_FETCH_BULK, /* from a, with the LIMIT b or PX_NO_REGISTER */
     PX_OP_OPEN,       /* cursor a, for the SQL in b */
     PX_OP_EXECUTE,    /* the SQL in b; a := the rows changed */

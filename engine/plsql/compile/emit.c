@@ -91,6 +91,18 @@ px_pl_begin_body(PxCompiler *compiler, PxPlCode *code, const PxPlSymbol *subprog
         compiler->root = body;
 }
 
+/* Saves two steps in each round of the usual loop: a jump to its end, and the test of a fetch. */
+static void
+shorten_paths(PxInstruction *instructions, size_t count)
+{
+    for (PxInstruction *at = instructions; at + 1 < instructions + count; at++) {
+        if (at->opcode == PX_OP_JUMP && instructions[at->c].opcode == PX_OP_LOOP)
+            *at = instructions[at->c];
+        else if (at->opcode == PX_OP_FETCH)
+            at->c = at[1].opcode == PX_OP_IF_FOUND && at[1].a == at->a && !(at[1].flags & PX_IF_TRUE);
+    }
+}
+
 void
 px_pl_end_body(PxCompiler *compiler)
 {
@@ -110,7 +122,8 @@ px_pl_end_body(PxCompiler *compiler)
         if (step->target != NULL)
             code->instructions[i].c = step->target->position;
     }
-    code->cells = PX_NEW_ARRAY(compiler->arena, PxCell, code->cell_count);
+    shorten_paths(code->instructions, body->steps.count);
+code->cells = PX_NEW_ARRAY(compiler->arena, PxCell, code->cell_count);
     PX_EACH (Constant, constant, &body->constants)
         code->cells[constant->cell] = constant->value;
     code->references = PX_NEW_ARRAY(compiler->arena, PxRegister, body->references.count);

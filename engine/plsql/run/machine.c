@@ -478,7 +478,10 @@ pipe:
     machine->frame->at = at + 1;
     return true;
 fetch:
-    STEP_IF(px_pl_fetch_quickly(account, cells, at) || px_pl_fetch(machine, cells, at));
+    if (!px_pl_fetch_quickly(account, cells, at))
+ STEP_IF(px_pl_fetch(machine, cells, at));
+ at += at->c;
+ STEP();
 other:
     machine->frame->at = at;
     STEP_IF(run_other(machine, cells, at));
