@@ -6,8 +6,7 @@
  */
 #pragma once
 
-#include "data/catalog.h"
-#include "data/definition.h"
+#include "data/table.h"
 #include "data/vector.h"
 
 /* A bind variable, or an argument of a built-in procedure, which need not have a name. */
@@ -15,6 +14,7 @@ typedef struct {
     const char *name;
     PxType type;
     PxValue value;
+    PxTable *rows; /* in place of a value: a collection, which the text names as it would a table */
 } PxSqlValue;
 
 typedef struct {

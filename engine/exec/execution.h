@@ -17,8 +17,8 @@ typedef struct PxExecution PxExecution;
 /* Where PL/SQL keeps its state. A server makes a runtime of its own, on its own thread. */
 typedef struct PxRuntimeSource {
     PxRuntime *(*for_coordinator)(struct PxRuntimeSource *source);
-    PxRuntime *(*for_server)(struct PxRuntimeSource *source, const PxEnvironment *environment,
-                             const PxStop *stop);
+    PxRuntime *(*for_server)(struct PxRuntimeSource *source, int number,
+                             const PxEnvironment *environment, const PxStop *stop);
     void (*end_server)(struct PxRuntimeSource *source, PxRuntime *runtime);
 } PxRuntimeSource;
 

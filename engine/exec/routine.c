@@ -16,10 +16,10 @@ px_worker_invocation(PxWorker *worker, PxArena *arena, const PxRoutine *routine)
     PxOpenInvocation *open = PX_NEW(arena, PxOpenInvocation);
 
     if (worker->runtime == NULL)
-        worker->runtime =
-            worker->member != NULL
-                ? source->for_server(source, &worker->context.environment, worker->stop)
-                : source->for_coordinator(source);
+        worker->runtime = worker->member != NULL
+                              ? source->for_server(source, worker->server,
+                                                   &worker->context.environment, worker->stop)
+                              : source->for_coordinator(source);
     open->invocation =
         px_invocation_new(worker->runtime, routine, &worker->context.environment, worker->stop);
     open->next = worker->invocations;

@@ -58,7 +58,7 @@ typedef enum {
     PX_OP_CONSTRUCT, /* a := a collection of b NULL elements */
 
     /* `detail` is PxPlOperands: binds, arguments or the targets of a fetch. flags: PxSqlFlags. */
-    PX_OP_FETCH, /* from a; c instructions after it do nothing if it finds a row */
+    PX_OP_FETCH,      /* from a; c instructions after it do nothing if it finds a row */
     PX_OP_FETCH_BULK, /* from a, with the LIMIT b or PX_NO_REGISTER */
     PX_OP_OPEN,       /* cursor a, for the SQL in b */
     PX_OP_EXECUTE,    /* the SQL in b; a := the rows changed */
@@ -67,11 +67,10 @@ typedef enum {
     PX_OP_ATTRIBUTE,  /* a := the PxAttribute in flags, of cursor b */
     PX_OP_ROW_COUNT,  /* a := the address of SQL%ROWCOUNT */
 
-    PX_OP_RAISE,         /* the PxPlException `detail` */
-    PX_OP_RAISE_AGAIN,   /* the exception that a holds */
-    PX_OP_RAISE_NUMBER,  /* RAISE_APPLICATION_ERROR(a, b) */
-    PX_OP_ERROR_CODE,    /* a := SQLCODE */
-    PX_OP_ERROR_MESSAGE, /* a := SQLERRM */
+    PX_OP_RAISE,        /* the PxPlException `detail` */
+    PX_OP_RAISE_AGAIN,  /* the exception that a holds */
+    PX_OP_RAISE_NUMBER, /* RAISE_APPLICATION_ERROR(a, b) */
+    PX_OP_ERROR,        /* a := the PxErrorPart b of the exception that is being handled */
 } PxOpcode;
 
 /* Beside PX_LESS, PX_EQUAL and PX_GREATER: the outcome of comparing with NULL. */
@@ -92,6 +91,12 @@ typedef enum {
     PX_COLLECTION_DELETE_ALL,
     PX_COLLECTION_DELETE,
 } PxCollectionMethod;
+
+typedef enum {
+    PX_ERROR_CODE,
+    PX_ERROR_MESSAGE,
+    PX_ERROR_BACKTRACE,
+} PxErrorPart;
 
 typedef enum {
     PX_ATTRIBUTE_FOUND,

@@ -27,7 +27,13 @@ find_bind(const PxBindHost *host, const char *name, PxType *type)
 static PxTable *
 open_virtual(const PxBindHost *host, const char *name, const PxList *arguments, GError **error)
 {
-    return px_open_virtual(((const PxCommand *)host)->session, name, arguments, error);
+    const PxCommand *command = (const PxCommand *)host;
+
+    for (size_t i = 0; i < command->sql->bind_count; i++) {
+        if (command->sql->binds[i].rows != NULL && strcmp(command->sql->binds[i].name, name) == 0)
+            return px_object_ref(command->sql->binds[i].rows);
+    }
+    return px_open_virtual(command->session, name, arguments, error);
 }
 
 PxCommand

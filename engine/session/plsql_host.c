@@ -173,7 +173,8 @@ for_coordinator(PxRuntimeSource *source)
 }
 
 static PxRuntime *
-for_server(PxRuntimeSource *source, const PxEnvironment *environment, const PxStop *stop)
+for_server(PxRuntimeSource *source, int number, const PxEnvironment *environment,
+           const PxStop *stop)
 {
     const PxRoutineSite *site = (PxRoutineSite *)source;
     PxSession *parent = site->session;
@@ -185,6 +186,7 @@ for_server(PxRuntimeSource *source, const PxEnvironment *environment, const PxSt
     session->environment = *environment;
     session->environment.random_state = ~environment->random_state;
     session->server_stop = stop;
+    session->status.number = number;
     session->call_depth = 1;
     copy_names(session->locked, site->locked);
     pthread_mutex_lock(&parent->instance->lock);

@@ -125,6 +125,7 @@ enrol(PxSession *session, PxRecord *record)
     record->holder.cursor_id = ++instance->last_cursor;
     record->execution_id = next_execution_id(instance, record->sql_id);
     instance->statistics[PX_STAT_EXECUTIONS]++;
+    session->statistics[PX_STAT_EXECUTIONS]++;
     /* What a function runs must not hide the statement that called it. */
     if (!is_running(session)) {
         px_record_unref(session->last);

@@ -209,6 +209,18 @@ fill_sysstat(PxViewRows *rows)
                     px_cell_figure(rows->session->instance->statistics[i]));
 }
 
+/* In a function that a PX server runs, the SID is the server's. */
+static void
+fill_mystat(PxViewRows *rows)
+{
+    const PxSession *session = rows->session;
+    int server = session->status.number;
+
+    for (PxStatistic i = 0; i < PX_STAT_COUNT; i++)
+        PX_VIEW_ROW(rows, px_cell_figure(server >= 0 ? PX_FIRST_SERVER_SID + server : session->id),
+                    px_cell_figure(i), px_cell_figure(session->statistics[i]));
+}
+
 static void
 fill_active_session_history(PxViewRows *rows)
 {
@@ -245,6 +257,7 @@ const PxVirtual px_session_views[] = {
       fill_px_session, NULL },
     { "V$PX_PROCESS", "SERVER_NAME STATUS PID:N SID:N SERIAL#:N", fill_px_process, NULL },
     { "V$PX_PROCESS_SYSSTAT", "STATISTIC VALUE:N", fill_px_process_sysstat, NULL },
+    { "V$MYSTAT", "SID:N STATISTIC#:N VALUE:N", fill_mystat, NULL },
     { "V$SYSSTAT", "STATISTIC#:N NAME VALUE:N", fill_sysstat, NULL },
     { "V$ACTIVE_SESSION_HISTORY",
       "SAMPLE_ID:N SAMPLE_TIME:T SESSION_ID:N SESSION_SERIAL#:N SQL_ID SQL_EXEC_ID:N "

@@ -143,6 +143,15 @@ test_embedded_sql(void **state)
           "put(l.COUNT || CASE WHEN c%NOTFOUND THEN '.' END); EXIT WHEN c%NOTFOUND; END LOOP; "
           "CLOSE c; CLOSE c; END;",
           "3000 3000 0.[ORA-01001*" },
+        { "DECLARE ids shapes.numbers := shapes.numbers(2, 3.5, NULL, 4); l shapes.rows; n DOUBLE "
+          "PRECISION; BEGIN "
+          "SELECT * BULK COLLECT INTO l FROM data_tab WHERE object_id NOT IN (SELECT column_value "
+          "FROM TABLE(ids) WHERE column_value > 0); "
+          "l.DELETE(1); SELECT COUNT(DISTINCT t.owner) + MIN(object_id) INTO n FROM TABLE(CAST(l "
+          "AS shapes.rows)) t; put(l.COUNT || ' ' || n); END;",
+          "19997 10" },
+        { "BEGIN put(DECODE(1, 1, 2)); END;", "[*PLS-00204*" },
+        { "BEGIN put(SOUNDEX('a')); END;", "[ORA-03001*SOUNDEX*" },
         { "CREATE TABLE copy (owner VARCHAR2(30), object_id NUMBER PRIMARY KEY)", "" },
         { "DECLARE l shapes.rows; BEGIN SELECT * BULK COLLECT INTO l FROM data_tab WHERE "
           "object_id <= 5; FORALL i IN 1..l.COUNT INSERT INTO copy VALUES l(i); put(SQL%ROWCOUNT); "
@@ -372,6 +381,10 @@ test_servers(void **state)
         { "SELECT /*+ PARALLEL(3) */ object_id FROM TABLE(share(CURSOR(SELECT owner, "
           "DECODE(object_id, 1, 3.6, 2, 1, 3, 5, 4, NULL, -1) FROM data_tab))) ORDER BY 1",
           "1|2|19997" },
+        { ROWS_OF("servers", "PARALLEL_ENABLE (PARTITION c BY ANY)", "",
+                  "SELECT sid INTO r.object_id FROM v$mystat WHERE ROWNUM = 1; PIPE ROW (r);"),
+          "" },
+        { "SELECT /*+ PARALLEL(3) */ COUNT(DISTINCT object_id) FROM TABLE(servers" ALL_DATA, "3" },
         { ROWS_OF("first_row", "PARALLEL_ENABLE (PARTITION c BY HASH (object_id))", "",
                   "FETCH c INTO r; PIPE ROW (r);"),
           "" },

@@ -305,6 +305,10 @@ test_exceptions(void **state)
           "outer" },
         { "DECLARE e EXCEPTION; BEGIN RAISE e; END;", "[ORA-06510: *" },
         { "CREATE PROCEDURE p IS\nBEGIN\n  RAISE NO_DATA_FOUND;\nEND;", "" },
+        { "BEGIN p; EXCEPTION WHEN OTHERS THEN put(SQLERRM(SQLCODE), "
+          "dbms_utility.format_error_stack, dbms_utility.format_error_backtrace); END;",
+          "ORA-01403: no data found ORA-01403: no data found\n ORA-06512: at \"P\", line "
+          "3\nORA-06512: at line 1\n" },
         { "CALL p()", "[ORA-01403: no data found\nORA-06512: at \"P\", line 3]" },
     };
 

@@ -275,6 +275,10 @@ PxPlPlace px_pl_row_count(PxCompiler *compiler);
 /* embedded.c */
 const PxEmbedded *px_pl_embed(PxCompiler *compiler, PxPlSpan span, bool takes_into);
 
+const char *px_pl_bind_name(PxCompiler *compiler, size_t index, const PxPlType *type);
+
+void px_pl_refuse_sql_function(PxCompiler *compiler, const char *name, PxOffset offset);
+
 /* The record for a row of a table or view, or NULL when there is no such thing. */
 const PxPlType *px_pl_table_row(PxCompiler *compiler, const char *name);
 

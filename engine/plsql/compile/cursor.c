@@ -38,11 +38,9 @@ evaluate_binds(PxCompiler *compiler, const PxList *nodes, const PxPlSymbol *scop
     for (size_t i = 0; i < nodes->count; i++) {
         PxPlPlace value = px_pl_deferred(compiler, (PxPlDeferred){ nodes->items[i], scope });
 
-        if (value.type->kind != PX_PL_SCALAR)
-            px_pl_refuse(compiler, value.at, "PLS-00457: expressions have to be of SQL types");
         binds->items[i] = (PxPlOperand){ .cell = px_pl_load(compiler, &value).offset,
                                          .type = value.type,
-                                         .name = px_arena_format(compiler->arena, "B%zu", i + 1) };
+                                         .name = px_pl_bind_name(compiler, i, value.type) };
     }
     return binds;
 }
@@ -66,6 +64,11 @@ emit_dynamic(PxCompiler *compiler, PxOpcode opcode, PxRegister a, const PxPlStat
     PxPlOperands *binds = evaluate_binds(compiler, &statement->binds, compiler->scope);
     PxInstruction *instruction = px_pl_emit(compiler, opcode, a, text, 0);
 
+    for (size_t i = 0; i < binds->count; i++) {
+        if (binds->items[i].type->kind != PX_PL_SCALAR)
+            px_pl_refuse_unsupported(compiler, statement->offset,
+                                     "a bind that is no scalar in dynamic SQL");
+    }
     instruction->detail = binds;
     instruction->flags = PX_SQL_DYNAMIC;
 }

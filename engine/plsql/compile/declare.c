@@ -44,8 +44,11 @@ bound_type(PxCompiler *compiler, const char *sql_name, const PxPlTypeName *name)
     GError *error = NULL;
     PxType type;
 
-    if (px_type_from_name(strcmp(sql_name, "STRING") == 0 ? "VARCHAR2" : sql_name, name->bounds,
-                          &type, &error))
+    if (strcmp(sql_name, "STRING") == 0)
+        sql_name = "VARCHAR2";
+    else if (strcmp(sql_name, "DOUBLE") == 0)
+        sql_name = "FLOAT";
+    if (px_type_from_name(sql_name, name->bounds, &type, &error))
         return px_pl_scalar_type(compiler->arena, type);
     if (error->code == 902)
         g_error_free(error);

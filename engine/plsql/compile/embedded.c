@@ -6,6 +6,7 @@
  * offered again. Subscripts and attributes, which SQL does not have, are replaced beforehand.
  */
 #include "plsql/compile/compiler.h"
+#include "plsql/run/collection_table.h"
 #include "sql/phrase.h"
 
 #define MOST_BINDS 2000
@@ -88,23 +89,46 @@ parse_expressions(PxCompiler *compiler, PxPlSpan span)
     return expressions;
 }
 
+const char *
+px_pl_bind_name(PxCompiler *compiler, size_t index, const PxPlType *type)
+{
+    return px_arena_format(compiler->arena, "%sB%zu", px_pl_is_collection(type) ? "SYS$" : "",
+                           index + 1);
+}
+
+static bool
+has_only_scalars(const PxPlType *row)
+{
+    PX_EACH (PxPlField, field, &row->fields) {
+        if (field->type->kind != PX_PL_SCALAR)
+            return false;
+    }
+    return row->kind == PX_PL_SCALAR || px_pl_has_fields(row);
+}
+
 static const char *
-add_bind(Rewriter *rewriter, const PxPlNode *node)
+add_bind(Rewriter *rewriter, const PxPlNode *node, bool as_table)
 {
     PxCompiler *compiler = rewriter->compiler;
     const PxPlType *type = px_pl_examine(compiler, node).type;
-    PxSqlValue bind = { px_arena_format(compiler->arena, "B%u", rewriter->binds->len + 1),
+    PxSqlValue bind = { px_pl_bind_name(compiler, rewriter->binds->len, type),
                         .type = type->scalar };
 
-    if (px_pl_is_collection(type))
-        px_pl_refuse_unsupported(compiler, node->offset, "a collection variable in SQL");
-    else if (type->kind != PX_PL_SCALAR)
+    if (as_table && px_pl_is_collection(type) && has_only_scalars(type->element))
+        bind.rows = px_collection_table(&(PxCell){ 0 }, type, bind.name);
+    else if (as_table || type->kind != PX_PL_SCALAR)
         px_pl_refuse(compiler, node->offset, "PLS-00457: expressions have to be of SQL types");
     if (rewriter->binds->len == MOST_BINDS)
         px_pl_refuse_unsupported(compiler, node->offset, "more than 2000 variables in a statement");
     g_array_append_val(rewriter->binds, bind);
     px_list_add(compiler->arena, &rewriter->sql->binds, node);
-    return px_arena_format(compiler->arena, ":%s ", bind.name);
+    return px_arena_format(compiler->arena, "%s%s ", as_table ? " " : ":", bind.name);
+}
+
+static void
+clear_bind(void *bind)
+{
+    px_object_unref(((PxSqlValue *)bind)->rows);
 }
 
 static void
@@ -113,7 +137,7 @@ replace_with_bind(Rewriter *rewriter, PxPlSpan span)
     PxList nodes = parse_expressions(rewriter->compiler, span);
 
     if (nodes.count == 1)
-        add_edit(rewriter, span, add_bind(rewriter, nodes.items[0]));
+        add_edit(rewriter, span, add_bind(rewriter, nodes.items[0], false));
 }
 
 /* VALUES record */
@@ -133,7 +157,8 @@ replace_with_row(Rewriter *rewriter, PxPlSpan span)
     PX_EACH (PxPlField, field, &record.type->fields) {
         PxPlNode *member = px_pl_node(compiler, PX_PL_MEMBER, field->name, nodes.items[0], NULL);
 
-        g_string_append_printf(row, "%s%s", row->len > 1 ? ", " : "", add_bind(rewriter, member));
+        g_string_append_printf(row, "%s%s", row->len > 1 ? ", " : "",
+                               add_bind(rewriter, member, false));
     }
     add_edit(rewriter, span, px_arena_format(compiler->arena, "%s)", row->str));
 }
@@ -257,6 +282,33 @@ is_edited(const Rewriter *rewriter, PxOffset offset)
     return false;
 }
 
+/* TABLE(variable), or TABLE(CAST(variable AS type)). `lexer` is moved past it, if it is that. */
+static bool
+take_collection(Rewriter *rewriter, const PxToken *word, PxLexer *lexer)
+{
+    PxLexer inside = *lexer;
+    PxLexer after = *lexer;
+
+    if (!px_token_is(word, "TABLE") || !px_phrase_take(&after, "()") ||
+        after.position > rewriter->span.end)
+        return false;
+    px_phrase_take(&inside, "(");
+    px_phrase_take(&inside, "CAST (");
+
+    Path path = read_path(rewriter->compiler, inside);
+    if (path.type == NULL || !px_pl_is_collection(path.type))
+        return false;
+    inside.position = path.span.end;
+
+    PxList nodes = parse_expressions(rewriter->compiler,
+                                     (PxPlSpan){ path.span.offset, end_of_selectors(inside) });
+    if (nodes.count == 1)
+        add_edit(rewriter, (PxPlSpan){ word->offset, after.position },
+                 add_bind(rewriter, nodes.items[0], true));
+    *lexer = after;
+    return true;
+}
+
 /* Returns where the scan goes on. */
 static PxOffset
 scan_name(Rewriter *rewriter, const PxToken *previous, const PxToken *name, PxLexer lexer)
@@ -300,7 +352,7 @@ scan(Rewriter *rewriter, bool takes_into)
 
             if (name != NULL)
                 px_pl_depend_on_table(compiler, name);
-            if (!is_edited(rewriter, token.offset))
+            if (!is_edited(rewriter, token.offset) && !take_collection(rewriter, &token, &lexer))
                 lexer.position = scan_name(rewriter, &previous, &token, lexer);
         }
         previous = token;
@@ -366,11 +418,29 @@ px_pl_embed(PxCompiler *compiler, PxPlSpan span, bool takes_into)
     g_autoptr(GArray) binds = g_array_new(FALSE, FALSE, sizeof(PxSqlValue));
     Rewriter rewriter = { compiler, PX_NEW(compiler->arena, PxEmbedded), span, .binds = binds };
 
+    g_array_set_clear_func(binds, clear_bind);
     rewriter.sql->scope = compiler->scope;
     scan(&rewriter, takes_into);
     while (compiler->error == NULL && !offer(&rewriter))
         continue;
     return rewriter.sql;
+}
+
+/* So that a function which only SQL has, or which pxbench lacks, is not called a mistake. */
+void
+px_pl_refuse_sql_function(PxCompiler *compiler, const char *name, PxOffset offset)
+{
+    PxSql sql = { .text =
+                      px_arena_format(compiler->arena, "SELECT \"%s\"(1, 1, 1) FROM dual", name) };
+    GError *error = NULL;
+
+    if (compiler->host->describe(compiler->host, &sql, compiler->arena, &(PxList){ 0 }, &error) ||
+        error->code == 909)
+        px_pl_refuse(compiler, offset,
+                     "PLS-00204: function '%s' may be used inside a SQL statement only", name);
+    else if (error->code == PX_ORA_UNSUPPORTED)
+        px_pl_refuse_with(compiler, offset, g_steal_pointer(&error));
+    g_clear_error(&error);
 }
 
 const PxPlType *

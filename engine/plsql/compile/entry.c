@@ -2,10 +2,8 @@
  * entry.c - writes the code through which SQL calls a stored function or constructor.
  */
 #include "plsql/compile/compiler.h"
+#include "plsql/run/collection_table.h"
 #include "plsql/run/exceptions.h"
-
-/* The name of the one column of a collection of scalars. */
-#define VALUE_COLUMN "COLUMN_VALUE"
 
 const PxPlSymbol *
 px_pl_find_called(PxCompiler *compiler, const char *name)
@@ -202,7 +200,7 @@ emit_table_entry(PxCompiler *compiler, PxEntry *entry, const PxRoutineCall *call
     PX_EACH (PxPlField, field, &row->fields)
         add_column(compiler, &entry->routine.columns, field->name, field->type);
     if (row->fields.count == 0)
-        add_column(compiler, &entry->routine.columns, VALUE_COLUMN, row);
+        add_column(compiler, &entry->routine.columns, PX_VALUE_COLUMN, row);
     if (!has_piped)
         pipe_elements(compiler, &result);
     px_pl_emit(compiler, PX_OP_RETURN, 0, 0, 0);

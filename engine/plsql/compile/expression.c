@@ -4,8 +4,10 @@
  */
 #include "plsql/compile/compiler.h"
 
+/* Those that read the current exception come first, in the order of PxErrorPart. */
 static const char *const special_forms[] = {
-    "NVL", "NVL2", "COALESCE", "NULLIF", "SQLCODE", "SQLERRM", NULL,
+    "SQLCODE", "SQLERRM", "DBMS_UTILITY.FORMAT_ERROR_BACKTRACE", "NVL", "NVL2", "COALESCE",
+    "NULLIF",  NULL,
 };
 
 bool
@@ -301,12 +303,16 @@ special_form(PxCompiler *compiler, const char *name, const PxList *arguments, Px
     size_t count = arguments->count;
     void **items = arguments->items;
 
-    if (g_str_has_prefix(name, "SQL") && count == 0) {
-        bool is_code = strcmp(name, "SQLCODE") == 0;
-        PxPlPlace result =
-            px_pl_temporary(compiler, is_code ? &px_pl_number_type : &px_pl_text_type);
+    if (count == 1 && strcmp(name, "SQLERRM") == 0 &&
+        strcmp(px_pl_dotted_name(compiler, items[0]), "SQLCODE") == 0)
+        count = 0;
+    for (PxErrorPart part = 0; count == 0 && part <= PX_ERROR_BACKTRACE; part++) {
+        if (strcmp(name, special_forms[part]) != 0)
+            continue;
 
-        px_pl_emit(compiler, is_code ? PX_OP_ERROR_CODE : PX_OP_ERROR_MESSAGE, result.offset, 0, 0);
+        PxPlPlace result = px_pl_temporary(compiler, part == PX_ERROR_CODE ? &px_pl_number_type
+                                                                           : &px_pl_text_type);
+        px_pl_emit(compiler, PX_OP_ERROR, result.offset, (int32_t)part, 0);
         return result;
     }
     if ((strcmp(name, "COALESCE") == 0 && count >= 2) || (strcmp(name, "NVL") == 0 && count == 2))
@@ -320,7 +326,7 @@ special_form(PxCompiler *compiler, const char *name, const PxList *arguments, Px
                               px_pl_node(compiler, PX_PL_LITERAL, NULL, NULL, NULL), first);
     }
     if (strcmp(name, "SQLERRM") == 0)
-        px_pl_refuse_unsupported(compiler, at, "SQLERRM with an argument");
+        px_pl_refuse_unsupported(compiler, at, "SQLERRM of anything but SQLCODE");
     px_pl_refuse(compiler, at, "PLS-00306: wrong number or types of arguments in call to '%s'",
                  name);
     return px_pl_null(compiler);

@@ -244,6 +244,8 @@ px_pl_reference(PxCompiler *compiler, const PxPlNode *node)
 
         if (px_pl_is_builtin(name))
             return px_pl_builtin(compiler, name, &application.arguments, head->offset);
+        if (head->kind == PX_PL_NAME && application.has_parentheses && compiler->error == NULL)
+            px_pl_refuse_sql_function(compiler, name, head->offset);
         px_pl_refuse_name(compiler, head);
         return px_pl_null(compiler);
     }

@@ -152,11 +152,11 @@ px_pl_refuse_name(PxCompiler *compiler, const PxPlNode *node)
 {
     const char *name = px_pl_dotted_name(compiler, node);
 
-    if (node->kind == PX_PL_MEMBER && find(compiler, px_pl_operand(node, 0), true) != NULL)
+    if (g_str_has_prefix(name, "DBMS_") || g_str_has_prefix(name, "UTL_"))
+        px_pl_refuse_unsupported(compiler, node->offset, name);
+    else if (node->kind == PX_PL_MEMBER && find(compiler, px_pl_operand(node, 0), true) != NULL)
         px_pl_refuse(compiler, node->offset, "PLS-00302: component '%s' must be declared",
                      node->name);
-    else if (g_str_has_prefix(name, "DBMS_") || g_str_has_prefix(name, "UTL_"))
-        px_pl_refuse_unsupported(compiler, node->offset, name);
     else
         px_pl_refuse(compiler, node->offset, "PLS-00201: identifier '%s' must be declared", name);
 }

@@ -1,5 +1,6 @@
 #include "plsql/run/cursor.h"
 
+#include "plsql/run/collection_table.h"
 #include "plsql/run/exceptions.h"
 #include "sql/phrase.h"
 
@@ -104,6 +105,21 @@ name_binds(PxArena *arena, PxSql *sql, PxSqlValue *binds, GError **error)
 }
 
 static bool
+add_tables(const PxCell *cells, const PxPlOperands *operands, PxSqlValue *binds, GError **error)
+{
+    for (size_t i = 0; i < operands->count; i++) {
+        const PxPlOperand *operand = &operands->items[i];
+
+        if (!px_pl_is_collection(operand->type))
+            continue;
+        binds[i].rows = px_collection_table(&cells[operand->cell], operand->type, operand->name);
+        if (binds[i].rows == NULL)
+            return px_fail_memory(error);
+    }
+    return true;
+}
+
+static bool
 may_write(const PxMachine *machine)
 {
     for (const PxFrame *frame = machine->frame; frame != NULL; frame = frame->caller) {
@@ -135,7 +151,12 @@ start_in(PxArena *arena, PxMachine *machine, const PxCell *cells, const PxInstru
                 "change tables only under PRAGMA AUTONOMOUS_TRANSACTION");
         return NULL;
     }
-    return host->execute(host, &sql, &machine->error);
+    PxSqlCursor *source = add_tables(cells, operands, binds, &machine->error)
+                              ? host->execute(host, &sql, &machine->error)
+                              : NULL;
+    for (size_t i = 0; i < operands->count; i++)
+        px_object_unref(binds[i].rows);
+    return source;
 }
 
 static PxSqlCursor *

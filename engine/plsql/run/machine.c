@@ -298,10 +298,8 @@ run_other(PxMachine *machine, PxCell *cells, const PxInstruction *instruction)
     case PX_OP_ROW_COUNT:
         cells[instruction->a].address = &machine->runtime->row_count;
         return true;
-    case PX_OP_ERROR_CODE:
-    case PX_OP_ERROR_MESSAGE:
-        px_pl_read_error(machine, &cells[instruction->a],
-                         instruction->opcode == PX_OP_ERROR_MESSAGE);
+    case PX_OP_ERROR:
+        px_pl_read_error(machine, &cells[instruction->a], instruction->b);
         return true;
     case PX_OP_PROCEDURE:
         return px_pl_call_procedure(machine, cells, instruction) && px_machine_poll(machine);
@@ -377,7 +375,7 @@ interpret(PxMachine *machine)
         [PX_OP_METHOD] = &&other,
         [PX_OP_CONSTRUCT] = &&other,
         [PX_OP_FETCH] = &&fetch,
-        [PX_OP_FETCH_BULK... PX_OP_ERROR_MESSAGE] = &&other,
+        [PX_OP_FETCH_BULK... PX_OP_ERROR] = &&other,
     };
     PxAccount *account = machine->runtime->account;
     const PxInstruction *program;
@@ -479,9 +477,9 @@ pipe:
     return true;
 fetch:
     if (!px_pl_fetch_quickly(account, cells, at))
- STEP_IF(px_pl_fetch(machine, cells, at));
- at += at->c;
- STEP();
+        STEP_IF(px_pl_fetch(machine, cells, at));
+    at += at->c;
+    STEP();
 other:
     machine->frame->at = at;
     STEP_IF(run_other(machine, cells, at));

@@ -103,7 +103,7 @@ bool px_machine_catch(PxMachine *machine);
 void px_machine_report(PxMachine *machine, GError **error);
 void px_machine_leave(PxMachine *machine);
 bool px_pl_raise(PxMachine *machine, PxCell *cells, const PxInstruction *instruction);
-void px_pl_read_error(PxMachine *machine, PxCell *result, bool as_message);
+void px_pl_read_error(PxMachine *machine, PxCell *result, PxErrorPart part);
 
 /* values.c */
 bool px_pl_convert(PxMachine *machine, PxCell *target, const PxCell *source, PxTypeKind kind,

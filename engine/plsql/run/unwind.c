@@ -71,16 +71,10 @@ px_machine_catch(PxMachine *machine)
     }
 }
 
-void
-px_machine_report(PxMachine *machine, GError **error)
+/* A line for each place that the exception came through, with a line end before it. */
+static void
+append_trace(const PxMachine *machine, GString *text, bool with_blocks)
 {
-    if (machine->error == NULL)
-        px_pl_fail(&machine->error, PX_UNHANDLED_USER_EXCEPTION);
-
-    g_autoptr(GError) failure = g_steal_pointer(&machine->error);
-    g_autoptr(GString) message = g_string_new(failure->message);
-    PxOffset offset = PX_NO_OFFSET;
-
     for (size_t i = 0; i < machine->trace_length; i++) {
         const PxTraceEntry *entry = &machine->trace[i];
         int line;
@@ -90,13 +84,29 @@ px_machine_report(PxMachine *machine, GError **error)
             continue;
         px_pl_locate(entry->site->text, entry->site->offset, &line, &column);
         if (entry->unit->name != NULL)
-            g_string_append_printf(message, "\nORA-06512: at \"%s\", line %d", entry->unit->name,
+            g_string_append_printf(text, "\nORA-06512: at \"%s\", line %d", entry->unit->name,
                                    line);
-        else if (offset == PX_NO_OFFSET)
-            offset = entry->site->offset;
+        else if (with_blocks)
+            g_string_append_printf(text, "\nORA-06512: at line %d", line);
     }
+}
+
+/* A place in the block itself is given as an offset, for the client to point at. */
+void
+px_machine_report(PxMachine *machine, GError **error)
+{
+    if (machine->error == NULL)
+        px_pl_fail(&machine->error, PX_UNHANDLED_USER_EXCEPTION);
+
+    g_autoptr(GError) failure = g_steal_pointer(&machine->error);
+    g_autoptr(GString) message = g_string_new(failure->message);
+
+    append_trace(machine, message, false);
     g_set_error_literal(error, PX_SQL_ERROR, failure->code, message->str);
-    px_error_locate(error, offset);
+    for (size_t i = 0; i < machine->trace_length; i++) {
+        if (machine->trace[i].unit->name == NULL && machine->trace[i].site->text != NULL)
+            px_error_locate(error, machine->trace[i].site->offset);
+    }
     machine->raised = NULL;
 }
 
@@ -156,21 +166,35 @@ current_exception(const PxMachine *machine)
     return NULL;
 }
 
+static void
+read_backtrace(const PxMachine *machine, PxCell *result)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+
+    append_trace(machine, text, true);
+    g_string_append_c(text, '\n');
+    set_string(machine->runtime->account, result, text->str + 1);
+}
+
 void
-px_pl_read_error(PxMachine *machine, PxCell *result, bool as_message)
+px_pl_read_error(PxMachine *machine, PxCell *result, PxErrorPart part)
 {
     const PxCell *caught = current_exception(machine);
     PxAccount *account = machine->runtime->account;
     int64_t code = caught != NULL ? caught[PX_CAUGHT_CODE].integer : 0;
 
-    if (as_message && code != 0)
+    if (part == PX_ERROR_CODE && code != 0)
+        px_cell_set_integer(result, code == PX_NO_DATA_FOUND ? 100 : -code);
+    else if (part == PX_ERROR_CODE)
+        px_cell_set_integer(result, caught != NULL);
+    else if (part == PX_ERROR_MESSAGE && code != 0)
         px_cell_copy(account, result, &caught[PX_CAUGHT_MESSAGE]);
-    else if (as_message)
+    else if (part == PX_ERROR_MESSAGE)
         set_string(account, result,
                    caught != NULL ? USER_EXCEPTION_TEXT
                                   : "ORA-0000: normal, successful completion");
-    else if (code == 0)
-        px_cell_set_integer(result, caught != NULL);
+    else if (caught != NULL)
+        read_backtrace(machine, result);
     else
-        px_cell_set_integer(result, code == PX_NO_DATA_FOUND ? 100 : -code);
+        px_cell_clear(result);
 }

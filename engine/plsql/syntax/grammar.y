@@ -152,6 +152,10 @@ declaration: field | subprogram | defined_subprogram
     | AUTONOMY { $$ = DECLARATION(@$, AUTONOMY, .name = NULL); }
     | SUBTYPE NAME IS constrained_type { $$ = DECLARATION(@2, SUBTYPE, .name = $2, .type = $4); }
     | TYPE NAME is type_definition { $$ = $4; $$->name = $2; $$->offset = @2.offset; }
+    | CURSOR NAME parameters returned {
+        $$ = DECLARATION(@2, CURSOR, .name = $2);
+        if (p->error == NULL)
+            px_fail_unsupported(&p->error, @1.offset, "a cursor whose query is declared apart"); }
     | CURSOR NAME parameters returned IS QUERY {
         $$ = DECLARATION(@2, CURSOR, .name = $2, .members = $3, .type = $4, .sql = @6); }
 

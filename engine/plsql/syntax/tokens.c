@@ -198,6 +198,9 @@ read_word(PxPlParser *parser, PX_PL_GRAMMAR_STYPE *value)
             return PX_WORD_TRIM_SIDE;
         }
     }
+    if (px_token_is(token, "DOUBLE"))
+        px_phrase_take(&parser->lexer, "PRECISION");
+
     int keyword = take_keyword(parser);
     return keyword != 0 ? keyword : read_name(parser, value, PX_WORD_NAME);
 }

@@ -1,0 +1,14 @@
+/*
+ * collection_table.h - a collection as SQL reads it, in TABLE().
+ */
+#pragma once
+
+#include "data/table.h"
+#include "plsql/code.h"
+
+/* The name of the one column of a collection of scalars. */
+#define PX_VALUE_COLUMN "COLUMN_VALUE"
+
+/* A copy of the elements, whose fields are all scalar. A new reference, or NULL at the memory
+ * limit. */
+PxTable *px_collection_table(const PxCell *cell, const PxPlType *type, const char *name);
