@@ -10,7 +10,8 @@
 
 #include <inttypes.h>
 
-#define MOST_RUNS 1000
+#define RUNS_LISTED 400 /* few enough to read within a frame */
+#define RUNS_SEARCHED 5000
 #define REPORT_FILE "pxbench-report.html"
 
 typedef struct {
@@ -96,7 +97,7 @@ load(Tui *tui)
         return history;
 
     g_auto(GStrv) terms = g_strsplit(history->filter != NULL ? history->filter : "", " ", -1);
-    PxRunFilter filter = { .limit = MOST_RUNS };
+    PxRunFilter filter = { .limit = history->filter != NULL ? RUNS_SEARCHED : RUNS_LISTED };
     GError **error = &history->error;
 
     read_terms(terms, &filter);
@@ -211,9 +212,8 @@ void
 tui_history_filter(Tui *tui)
 {
     tui_prompt(tui, "Filter",
-               "Words match any column of the newest " G_STRINGIFY(
-                   MOST_RUNS) " runs. workload=, "
-                              "variant=, label=, status=, finding= and target= search them all.",
+               "Words match any column of the recent runs. workload=, variant=, label=, status=, "
+               "finding= and target= search them all.",
                load(tui)->filter, accept_filter);
 }
 
