@@ -12,24 +12,13 @@ wake(G_GNUC_UNUSED int signal_number)
 {
 }
 
-static sigset_t
-interrupt_set(void)
-{
-    sigset_t signals;
-
-    sigemptyset(&signals);
-    sigaddset(&signals, SIGINT);
-    return signals;
-}
-
 static void *
 await_interrupts(void *data)
 {
     PxInterrupts *interrupts = data;
-    sigset_t signals = interrupt_set();
     int64_t stopped_at = 0;
 
-    for (int number; sigwait(&signals, &number) == 0 && !interrupts->ending;) {
+    for (int number; sigwait(&interrupts->signals, &number) == 0 && !interrupts->ending;) {
         if (!px_control_is_stopped(interrupts->control))
             stopped_at = px_clock_now();
         else if (px_clock_now() - stopped_at > PX_NANOSECONDS_PER_SECOND)
@@ -40,14 +29,17 @@ await_interrupts(void *data)
     return NULL;
 }
 
-PxInterrupts *
-px_interrupts_new(void)
+static PxInterrupts *
+new_interrupts(bool terminations)
 {
     PxInterrupts *interrupts = g_new0(PxInterrupts, 1);
-    sigset_t signals = interrupt_set();
 
+    sigemptyset(&interrupts->signals);
+    sigaddset(&interrupts->signals, SIGINT);
+    if (terminations)
+        sigaddset(&interrupts->signals, SIGTERM);
     sigaction(SIGUSR1, &(struct sigaction){ .sa_handler = wake }, NULL);
-    pthread_sigmask(SIG_BLOCK, &signals, NULL);
+    pthread_sigmask(SIG_BLOCK, &interrupts->signals, NULL);
     interrupts->control = px_control_new();
     interrupts->main_thread = pthread_self();
     if (pthread_create(&interrupts->thread, NULL, await_interrupts, interrupts) != 0)
@@ -55,15 +47,25 @@ px_interrupts_new(void)
     return interrupts;
 }
 
+PxInterrupts *
+px_interrupts_new(void)
+{
+    return new_interrupts(false);
+}
+
+PxInterrupts *
+px_terminations_new(void)
+{
+    return new_interrupts(true);
+}
+
 void
 px_interrupts_free(PxInterrupts *interrupts)
 {
-    sigset_t signals = interrupt_set();
-
     interrupts->ending = true;
     pthread_kill(interrupts->thread, SIGINT);
     pthread_join(interrupts->thread, NULL);
     px_control_free(interrupts->control);
-    pthread_sigmask(SIG_UNBLOCK, &signals, NULL);
+    pthread_sigmask(SIG_UNBLOCK, &interrupts->signals, NULL);
     g_free(interrupts);
 }

@@ -7,10 +7,13 @@
  */
 #pragma once
 
+#include <signal.h>
+
 #include "workloads/script/control.h"
 
 typedef struct {
     PxControl *control;
+    sigset_t signals;
     pthread_t main_thread;
     pthread_t thread;
     atomic_bool ending;
@@ -18,6 +21,9 @@ typedef struct {
 
 /* Call it before any other thread exists, so that they all leave the signal to it. */
 PxInterrupts *px_interrupts_new(void);
+
+/* The same for SIGTERM too: for work that may have tables to drop on someone's server. */
+PxInterrupts *px_terminations_new(void);
 void px_interrupts_free(PxInterrupts *interrupts);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PxInterrupts, px_interrupts_free)

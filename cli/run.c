@@ -119,7 +119,7 @@ static PxExit
 measure(const PxCli *cli, PxStore *store, const GPtrArray *jobs, const char *label,
         const PxGates *gates)
 {
-    g_autoptr(PxInterrupts) interrupts = px_interrupts_new();
+    g_autoptr(PxInterrupts) interrupts = px_terminations_new();
     g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func((GDestroyNotify)px_run_free);
     g_autoptr(GError) error = NULL;
     g_autoptr(GHashTable) notes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);

@@ -11,7 +11,7 @@
 
 static char *programs;
 static char *home;
-static GPid server;
+static _Atomic GPid server; /* a test may kill it from another thread */
 static uid_t user;
 static gid_t group;
 
@@ -82,11 +82,14 @@ create_cluster(void)
 bool
 postgres_start(void)
 {
+    GPid process = 0;
+
     if (server != 0)
         return true;
     if (home == NULL && !create_cluster())
         return false;
-    run("postgres -D data -F -c listen_addresses= -k", home, &server);
+    run("postgres -D data -F -c listen_addresses= -k", home, &process);
+    server = process;
     for (int tries = 0; tries < 1200; tries++, g_usleep(50000)) {
         g_autofree char *answer = postgres_query("SELECT 1");
 

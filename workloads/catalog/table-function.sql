@@ -19,9 +19,17 @@
 
 -- Raising an even draw to a power gives the skew of a data dictionary.
 CREATE TABLE data_tab (owner VARCHAR2(30), object_id NUMBER);
+--@ on others: CREATE TABLE data_tab (owner VARCHAR(30), object_id BIGINT)
 INSERT /*+ APPEND */ INTO data_tab
 SELECT 'OWNER_' || TRUNC(40 * draw * draw * draw / 1e9), n
 FROM (SELECT level AS n, ORA_HASH(level, 999) AS draw FROM dual CONNECT BY level <= &rows);
+--@ on others: INSERT INTO data_tab
+--@   WITH RECURSIVE series (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM series WHERE n < &rows)
+--@   SELECT 'OWNER_' || CAST(FLOOR(40 * POWER(MOD(n * 2654435761, 1000003) / 1000003.0, 3)) AS INT), n
+--@   FROM series
+--@ on duckdb, postgresql: INSERT INTO data_tab
+--@   SELECT 'OWNER_' || CAST(FLOOR(40 * POWER(MOD(n * 2654435761, 1000003) / 1000003.0, 3)) AS INT), n
+--@   FROM generate_series(1, &rows) AS series (n)
 
 CREATE OR REPLACE FUNCTION is_valid(object_id NUMBER, rounds PLS_INTEGER) RETURN BOOLEAN IS
   digest NUMBER := object_id;
@@ -32,6 +40,13 @@ BEGIN
   RETURN digest >= 0;
 END;
 /
+--@ on others:
+--@ on postgresql: CREATE FUNCTION is_valid(id BIGINT, rounds INT) RETURNS BOOLEAN AS $$
+--@   DECLARE digest BIGINT := id;
+--@   BEGIN
+--@     FOR i IN 1 .. rounds LOOP digest := MOD(digest * 31 + i, 1000003); END LOOP;
+--@     RETURN digest >= 0;
+--@   END $$ LANGUAGE plpgsql
 
 CREATE OR REPLACE PACKAGE shapes IS
   TYPE summary IS RECORD (owner data_tab.owner%TYPE, total NUMBER, objects NUMBER);
@@ -39,6 +54,7 @@ CREATE OR REPLACE PACKAGE shapes IS
   TYPE data_cursor IS REF CURSOR RETURN data_tab%ROWTYPE;
 END;
 /
+--@ on others:
 
 --@ reference
 SELECT owner, SUM(object_id), COUNT(*) FROM data_tab GROUP BY owner;
@@ -108,6 +124,7 @@ SELECT * FROM TABLE(by_owner(CURSOR(SELECT /*+ PARALLEL(d &dop) */ * FROM data_t
 
 --@ variant bulk-collect
 --@ title CLUSTER BY, fetching 1,000 rows at a time
+--@ targets builtin, odbc
 --@ fixes cluster
 --@ expect no finding split-groups,row-by-row-fetch
 --@ before
@@ -141,8 +158,26 @@ BEGIN
   END IF;
 END;
 /
+--@ on postgresql: CREATE FUNCTION by_owner() RETURNS TABLE (who TEXT, total BIGINT, objects BIGINT) AS $$
+--@   DECLARE item RECORD;
+--@   BEGIN
+--@     FOR item IN SELECT * FROM data_tab ORDER BY owner LOOP
+--@       CONTINUE WHEN NOT is_valid(item.object_id, &rounds);
+--@       IF item.owner = who THEN
+--@         total := total + item.object_id;
+--@         objects := objects + 1;
+--@       ELSE
+--@         IF objects > 0 THEN RETURN NEXT; END IF;
+--@         who := item.owner;
+--@         total := item.object_id;
+--@         objects := 1;
+--@       END IF;
+--@     END LOOP;
+--@     IF objects > 0 THEN RETURN NEXT; END IF;
+--@   END $$ LANGUAGE plpgsql
 --@ timed
 SELECT * FROM TABLE(by_owner(CURSOR(SELECT /*+ PARALLEL(d &dop) */ * FROM data_tab d)));
+--@ on postgresql: SELECT * FROM by_owner()
 
 
 --@ variant not-parallel-enabled
@@ -164,4 +199,5 @@ SELECT * FROM TABLE(by_owner(CURSOR(SELECT /*+ PARALLEL(d &dop) */ * FROM data_t
 
 --@ variant group-by
 --@ title Plain GROUP BY, with no validation
+--@ targets builtin, duckdb, sqlite, odbc
 SELECT /*+ PARALLEL(d &dop) */ owner, SUM(object_id), COUNT(*) FROM data_tab d GROUP BY owner;
