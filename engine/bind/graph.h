@@ -2,12 +2,17 @@
  * graph.h - what the files that bind GRAPH_TABLE share. They fail as private.h describes.
  *
  * A MATCH becomes a UNION ALL of joins, with a branch for each way to give its variables tables,
- * its edges directions, and its repeats lengths.
+ * its repeats lengths and, where one branch cannot follow both, its edges directions.
  */
 #pragma once
 
 #include "bind/graph_job.h"
 #include "bind/private.h"
+
+enum {
+    PX_ORA_BAD_ARGUMENT = 1428,
+    PX_ORA_BAD_JSON = 40441,
+};
 
 /* How a date in a key is written in a vertex's JSON. */
 #define PX_JSON_DATE "YYYY-MM-DD\"T\"HH24:MI:SS"
@@ -42,6 +47,7 @@ typedef struct {
 typedef struct {
     const PxPatternVariable *variable; /* NULL for a vertex between two steps */
     PxElementTable *table;
+    bool both_ways; /* edges: each is there twice, the second time with its ends swapped */
     PxList columns; /* PxVariable, once it is bound */
     PxList names;   /* PxName: its properties, likewise */
 } PxElementUse;

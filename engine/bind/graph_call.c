@@ -77,8 +77,8 @@ bind_number(PxBinder *binder, const PxAstExpression *ast, double *number)
 static bool
 require(PxBinder *binder, const PxAstExpression *ast, bool holds, const char *rule)
 {
-    return holds ||
-           px_fail_at(binder->error, ast->offset, 1428, "argument is out of range: %s", rule);
+    return holds || px_fail_at(binder->error, ast->offset, PX_ORA_BAD_ARGUMENT,
+                               "argument is out of range: %s", rule);
 }
 
 static bool
@@ -238,6 +238,32 @@ bind_argument(PxBinder *binder, const PxGraphModel *graph, const PxAstExpression
     return bind_setting(binder, graph->job, ast, parameter);
 }
 
+/* PL/SQL compiles a statement with NULL in each variable, so a wrong value must not fail it yet. */
+static bool
+bind_or_postpone(PxBinder *binder, const PxGraphModel *graph, const PxAstExpression *ast,
+                 char parameter)
+{
+    GError **error = binder->error;
+    g_autoptr(GError) failure = NULL;
+    PxGraphJob *job = graph->job;
+
+    binder->error = &failure;
+    bool bound = bind_argument(binder, graph, ast, parameter);
+    binder->error = error;
+    if (bound)
+        return true;
+    if (failure->code != PX_ORA_BAD_ARGUMENT && failure->code != PX_ORA_BAD_JSON) {
+        g_propagate_error(error, g_steal_pointer(&failure));
+        return false;
+    }
+    if (job->refusal == NULL) {
+        job->refusal = px_arena_copy_string(binder->arena, strchr(failure->message, ' ') + 1);
+        job->refusal_code = failure->code;
+        job->refusal_offset = job->offset != PX_NO_OFFSET ? ast->offset : PX_NO_OFFSET;
+    }
+    return true;
+}
+
 static bool
 check_call(PxBinder *binder, const PxAstExpression *call, const struct Function *function)
 {
@@ -290,7 +316,7 @@ px_bind_algorithm(PxBinder *binder, const PxAstExpression *call)
                       .damping = DEFAULT_DAMPING,
                       .normalize = true };
     for (size_t i = 1; i < call->operands.count; i++) {
-        if (!bind_argument(binder, graph, call->operands.items[i], function->parameters[i - 1]))
+        if (!bind_or_postpone(binder, graph, call->operands.items[i], function->parameters[i - 1]))
             return NULL;
     }
     px_list_add(binder->arena, &binder->graph_calls, graph);

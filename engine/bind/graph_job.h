@@ -19,6 +19,13 @@ typedef struct {
     size_t width;
 } PxGraphKey;
 
+static inline bool
+px_graph_keys_equal(const PxGraphKey *left, const PxGraphKey *right)
+{
+    return left->width == right->width &&
+           memcmp(left->columns, right->columns, left->width * sizeof(size_t)) == 0;
+}
+
 typedef struct PxElementTable PxElementTable;
 
 typedef enum {
@@ -68,6 +75,11 @@ typedef struct PxGraphJob {
     double tolerance;
     double damping;
     bool normalize;
+
+    /* Why an argument's value is wrong, or NULL. The planner reports it. */
+    const char *refusal;
+    int refusal_code;
+    PxOffset refusal_offset;
 
     /* The planner's: the compute phase has a DOP of its own. */
     int dop;

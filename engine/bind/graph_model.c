@@ -3,6 +3,7 @@
  */
 #include "bind/graph.h"
 #include "data/graph.h"
+#include "data/shuffle.h"
 #include "sql/parser.h"
 
 void
@@ -230,15 +231,20 @@ add_element_table(PxBinder *binder, PxGraphModel *graph, PxList *tables,
         return px_refuse(binder, offset, 942, "table or view does not exist: %s", ast->table.name);
     element->name = ast->alias != NULL ? ast->alias : ast->table.name;
     element->number = tables->count;
-    element->table = (PxTable *)object;
+
     if (px_find_element_table(&graph->vertex_tables, element->name) != NULL ||
         px_find_element_table(&graph->edge_tables, element->name) != NULL)
         return px_refuse(binder, offset, 955,
                          "name is already used in this graph: %s; give it another with AS",
                          element->name);
 
-    PxRelation *rows =
-        px_bind_table(binder, px_object_ref(object), PX_SOURCE_STORED, element->name);
+    uint64_t seed = binder->host->row_order_seed;
+    element->table = seed != 0 ? px_table_shuffle((PxTable *)object, seed) : px_object_ref(object);
+    if (element->table == NULL) {
+        px_fail_memory(binder->error);
+        return NULL;
+    }
+    PxRelation *rows = px_bind_table(binder, element->table, PX_SOURCE_STORED, element->name);
     if (ast->key.count == 0)
         element->key = primary_key(element->table->definition);
     else if (!read_key(binder, element, &ast->key, &element->key))

@@ -3,7 +3,7 @@
  */
 #include "bind/graph.h"
 
-#define MOST_BRANCHES 4096
+#define MOST_USES 4096 /* over all branches: each is a join, with buffers of its own */
 #define MOST_TRIES 1000000
 
 typedef struct {
@@ -17,6 +17,7 @@ typedef struct {
     PxOffset offset;
     PxList items; /* Item: the paths, end to end */
     size_t tries;
+    size_t all_uses;
 
     /* The branch so far. One step adds at most two uses before their count is checked. */
     PxElementUse uses[PX_MOST_JOINED_TABLES + 2];
@@ -122,11 +123,12 @@ place(Walk *walk, const PxPatternVariable *variable, PxElementTable *table)
 }
 
 static PxBranch *
-add_branch(const Walk *walk)
+add_branch(Walk *walk)
 {
     PxArena *arena = walk->binder->arena;
     PxBranch *branch = PX_NEW(arena, PxBranch);
 
+    walk->all_uses += walk->use_count;
     branch->use_count = walk->use_count;
     branch->uses = memcpy(PX_NEW_ARRAY(arena, PxElementUse, walk->use_count), walk->uses,
                           walk->use_count * sizeof(PxElementUse));
@@ -143,10 +145,10 @@ check_size(Walk *walk)
     if (MAX(MAX(walk->use_count, walk->link_count), walk->items.count) > PX_MOST_JOINED_TABLES)
         return px_fail_unsupported(walk->binder->error, walk->offset,
                                    "a MATCH that joins more than 250 tables");
-    if (walk->pattern->branches.count == MOST_BRANCHES || ++walk->tries > MOST_TRIES)
+    if (walk->all_uses + walk->use_count > MOST_USES || ++walk->tries > MOST_TRIES)
         return px_fail_unsupported(
             walk->binder->error, walk->offset,
-            "a MATCH with over 4,096 choices of table, direction and length");
+            "a MATCH whose choices of table and length need over 4,096 joins");
     return true;
 }
 
@@ -175,6 +177,17 @@ arrive(Walk *walk, size_t at, PxElementLink link, PxEnd far, PxElementTable *tab
     return fits;
 }
 
+/* Two branches for each step would make 2 to the power of the steps. */
+static bool
+goes_both_ways(const Item *item, const PxElementTable *edges)
+{
+    const PxEdgeEnd *ends = edges->ends;
+
+    return item->element->kind == PX_AST_EDGE_ANY && item->variable->elements.count == 1 &&
+           ends[0].vertices == ends[1].vertices &&
+           px_graph_keys_equal(&ends[0].referenced, &ends[1].referenced);
+}
+
 static bool
 follow(Walk *walk, size_t at, size_t left, int steps, PxElementTable *edges, PxEnd near)
 {
@@ -188,6 +201,7 @@ follow(Walk *walk, size_t at, size_t left, int steps, PxElementTable *edges, PxE
     PxElementLink link = { .edge = place(walk, item->variable, edges) };
     if (link.edge == PX_NO_USE)
         return true;
+    walk->uses[link.edge].both_ways = goes_both_ways(item, edges);
     link.ends[near] = left;
     link.skips_loops = item->element->kind == PX_AST_EDGE_ANY && near == PX_END_DESTINATION &&
                        reached == walk->uses[left].table;
@@ -210,7 +224,7 @@ take_step(Walk *walk, size_t at, size_t left, int steps)
     PX_EACH (PxElementTable, edges, &item->variable->allowed) {
         if (kind != PX_AST_EDGE_LEFT && !follow(walk, at, left, steps + 1, edges, PX_END_SOURCE))
             return false;
-        if (kind != PX_AST_EDGE_RIGHT &&
+        if (kind != PX_AST_EDGE_RIGHT && !goes_both_ways(item, edges) &&
             !follow(walk, at, left, steps + 1, edges, PX_END_DESTINATION))
             return false;
     }

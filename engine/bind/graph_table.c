@@ -42,8 +42,8 @@ key_index(const PxElementTable *vertices)
             return NULL;
     }
     PX_EACH (PxIndex, index, &definition->indexes) {
-        if (index->kind != PX_INDEX_PLAIN && index->width == key->width &&
-            memcmp(index->columns, key->columns, key->width * sizeof(size_t)) == 0)
+        if (index->kind != PX_INDEX_PLAIN &&
+            px_graph_keys_equal(&(PxGraphKey){ index->columns, index->width }, key))
             return index;
     }
     return NULL;
@@ -83,6 +83,64 @@ look_up_vertices(PxBinder *binder, const PxElementTable *vertices, const PxIndex
     rows->node->block = binder->block->name;
     px_list_add(arena, &rows->names, px_list_last(&results->names));
     return rows;
+}
+
+/* The table's columns, and then the keys of the end that is left and of the end that is reached. */
+static PxRelation *
+scan_one_way(PxBinder *binder, const PxElementTable *edges, const char *alias, bool backwards)
+{
+    PxRelation *rows = scan(binder, edges->table, alias);
+    PxElementUse use = { .columns = px_variables_of(binder, &rows->names) };
+    PxList conditions = { 0 };
+
+    for (size_t end = 0; end < 2; end++) {
+        const PxGraphKey *key = &edges->ends[end ^ backwards].key;
+
+        for (size_t i = 0; i < key->width; i++)
+            px_add_name(binder, &rows->names, NULL, end == 0 ? "$FROM" : "$TO",
+                        use.columns.items[key->columns[i]]);
+    }
+    if (backwards)
+        px_list_add(binder->arena, &conditions,
+                    px_match_columns(binder, &use, &edges->ends[0].key, &use, &edges->ends[1].key,
+                                     PX_NOT_EQUAL));
+    rows->node = px_node_filter(binder->arena, rows->node, &conditions);
+    return rows;
+}
+
+/* A loop is there once. */
+static PxRelation *
+scan_both_ways(PxBinder *binder, const PxElementTable *edges, const char *alias)
+{
+    PxRelation *forwards = scan_one_way(binder, edges, alias, false);
+    PxRelation *backwards = scan_one_way(binder, edges, alias, true);
+    PxType *types = PX_NEW_ARRAY(binder->arena, PxType, forwards->names.count);
+
+    for (size_t i = 0; i < forwards->names.count; i++) {
+        types[i] = px_relation_column(forwards, i)->type;
+        px_widen_type(&types[i], px_relation_column(backwards, i)->type);
+    }
+    PxRelation *both =
+        px_unite(binder, &(PxList){ (void *[]){ forwards, backwards }, 2, 2 }, types);
+    for (size_t i = 0; i < forwards->names.count; i++) {
+        px_relation_column(both, i)->qualifier = alias;
+        px_relation_column(both, i)->table = px_relation_column(forwards, i)->table;
+        px_relation_column(both, i)->column = px_relation_column(forwards, i)->column;
+    }
+    return both;
+}
+
+static PxGraphKey
+key_of_end(PxArena *arena, const PxElementUse *edge, size_t end)
+{
+    PxGraphKey key = edge->table->ends[end].key;
+
+    if (!edge->both_ways)
+        return key;
+    key.columns = PX_NEW_ARRAY(arena, size_t, key.width);
+    for (size_t i = 0; i < key.width; i++)
+        key.columns[i] = edge->table->table->definition->columns.count + end * key.width + i;
+    return key;
 }
 
 static PxRelation *
@@ -141,7 +199,8 @@ bind_use(PxBinder *binder, PxBranch *branch, size_t number)
 
     if (!is_named || use->variable->repeats)
         alias = px_arena_format(binder->arena, "%s$%zu", alias, number + 1);
-    PxRelation *rows = read_elements(binder, use->table, alias);
+    PxRelation *rows = use->both_ways ? scan_both_ways(binder, use->table, alias)
+                                      : read_elements(binder, use->table, alias);
     use->columns = px_variables_of(binder, &rows->names);
     if (is_named && !name_properties(binder, use, rows))
         return NULL;
@@ -165,10 +224,13 @@ add_link_conditions(PxBinder *binder, const PxBranch *branch, const PxElementLin
     }
     const PxElementUse *edge = &branch->uses[link->edge];
     const PxEdgeEnd *ends = edge->table->ends;
-    for (size_t end = 0; end < 2; end++)
+    for (size_t end = 0; end < 2; end++) {
+        PxGraphKey key = key_of_end(binder->arena, edge, end);
+
         px_add_conjuncts(binder->arena, conditions,
                          px_match_columns(binder, &branch->uses[link->ends[end]],
-                                          &ends[end].referenced, edge, &ends[end].key, PX_EQUAL));
+                                          &ends[end].referenced, edge, &key, PX_EQUAL));
+    }
     if (link->skips_loops)
         px_add_conjuncts(binder->arena, conditions,
                          px_match_columns(binder, source, &ends->referenced, destination,

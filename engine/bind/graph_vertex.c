@@ -17,8 +17,8 @@ typedef struct {
 static bool
 refuse_vertex(const Argument *argument, const char *reason)
 {
-    return px_fail_at(argument->binder->error, argument->offset, 1428, "invalid vertex: %s",
-                      reason);
+    return px_fail_at(argument->binder->error, argument->offset, PX_ORA_BAD_ARGUMENT,
+                      "invalid vertex: %s", reason);
 }
 
 static PxValue
@@ -135,8 +135,8 @@ add_json(const Argument *argument, const PxText *text, bool many)
         json_loadb(px_text_bytes(text), text->length, JSON_DECODE_ANY, &problem);
 
     if (json == NULL)
-        return px_fail_at(argument->binder->error, argument->offset, 40441, "JSON syntax error: %s",
-                          problem.text);
+        return px_fail_at(argument->binder->error, argument->offset, PX_ORA_BAD_JSON,
+                          "JSON syntax error: %s", problem.text);
     if (!json_is_array(json))
         return add_identified(argument, json);
     if (!many)

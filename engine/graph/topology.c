@@ -13,8 +13,7 @@ directory_for(PxTopology *topology, PxTeam *team, const PxElementTable *vertices
               const PxGraphKey *key, GError **error)
 {
     PX_EACH (KnownDirectory, known, &topology->directories) {
-        if (known->vertices == vertices && known->key->width == key->width &&
-            memcmp(known->key->columns, key->columns, key->width * sizeof(size_t)) == 0)
+        if (known->vertices == vertices && px_graph_keys_equal(known->key, key))
             return known->directory;
     }
     KnownDirectory *added = PX_NEW(&topology->arena, KnownDirectory);

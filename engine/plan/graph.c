@@ -65,6 +65,8 @@ px_plan_graph_algorithms(PxPlanner *planner, GError **error)
             return px_fail_at(error, job->offset, 904,
                               "\"DBMS_OGA\".\"%s\": invalid identifier: %s has no graph algorithms",
                               job->name, planner->emulation->name);
+        if (job->refusal != NULL)
+            return px_fail_at(error, job->refusal_offset, job->refusal_code, "%s", job->refusal);
         job->dop = statement->dop;
         job->dop_source = statement->dop_source;
         if (!planner->emulation->is_native || statement->dop_source != PX_DOP_FROM_HINT)
