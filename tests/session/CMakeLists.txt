@@ -1,0 +1,1 @@
+px_add_tests(pxengine)
