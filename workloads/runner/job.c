@@ -205,10 +205,8 @@ px_job_from_run(const PxRun *run, const PxSweep *choices, GError **error)
     const char *source = run->script_path != NULL ? run->script_path : run->workload;
 
     if (run->script == NULL || *run->script == '\0') {
-        px_fail_input(error,
-                      "run %" G_GINT64_FORMAT " is an imported plan, so there is no script or data "
-                      "to run",
-                      run->id);
+        px_fail_input(error, "run %" G_GINT64_FORMAT " is %s, so there is no script or data to run",
+                      run->id, run->simulation != NULL ? "a simulation" : "an imported plan");
         return NULL;
     }
 
