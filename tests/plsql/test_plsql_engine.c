@@ -1,13 +1,8 @@
 /*
  * PL/SQL in the real engine: embedded SQL, functions in SQL, and parallel table functions.
  */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-
-#include <cmocka.h>
-
 #include "session/engine.h"
+#include "tests/plsql/cases.h"
 
 typedef struct {
     PxInstance *instance;
@@ -17,8 +12,9 @@ typedef struct {
 
 /* Rows as "a,b|c,d", then any DBMS_OUTPUT, then any error in brackets. */
 static const char *
-run(Bench *bench, const char *sql)
+run(void *state, const char *sql)
 {
+    Bench *bench = state;
     g_autoptr(GError) error = NULL;
     PxCursor *cursor = px_session_execute(bench->session, sql, &error);
     GString *result = g_string_truncate(bench->result, 0);
@@ -46,31 +42,6 @@ run(Bench *bench, const char *sql)
     return result->str;
 }
 
-/* `expected` is a pattern in which * stands for any text. */
-typedef struct {
-    const char *sql;
-    const char *expected;
-} Case;
-
-static void
-check_cases(Bench *bench, const Case *cases, size_t count)
-{
-    int failures = 0;
-
-    for (size_t i = 0; i < count; i++) {
-        const char *found = run(bench, cases[i].sql);
-
-        if (!g_pattern_match_simple(cases[i].expected, found)) {
-            print_error("%s\n  expected: %s\n  found:    %.2000s\n", cases[i].sql,
-                        cases[i].expected, found);
-            failures++;
-        }
-    }
-    assert_int_equal(failures, 0);
-}
-
-#define CHECK(cases) check_cases(*state, cases, G_N_ELEMENTS(cases))
-
 G_GNUC_PRINTF(3, 4)
 static void
 expect(Bench *bench, const char *expected, const char *format, ...)
@@ -80,7 +51,7 @@ expect(Bench *bench, const char *expected, const char *format, ...)
     va_start(arguments, format);
     g_autofree char *sql = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    check_cases(bench, &(Case){ sql, expected }, 1);
+    check_cases(run, bench, &(Case){ sql, expected }, 1);
 }
 
 static int

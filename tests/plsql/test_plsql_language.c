@@ -2,13 +2,8 @@
  * The compiler and the machine, under a host that has no SQL: it gathers DBMS_OUTPUT, keeps the
  * units that are created, and can be told to cancel.
  */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-
-#include <cmocka.h>
-
 #include "plsql/library.h"
+#include "tests/plsql/cases.h"
 
 typedef struct {
     PxSqlHost host;
@@ -85,8 +80,9 @@ tear_down(void **state)
 
 /* What the text put out, followed by its error. */
 static const char *
-run(Mock *mock, const char *text)
+run(void *state, const char *text)
 {
+    Mock *mock = state;
     g_autoptr(GError) error = NULL;
     PxCreated created;
 
@@ -99,31 +95,6 @@ run(Mock *mock, const char *text)
     px_library_sweep(mock->library, mock->runtime);
     return mock->output->str;
 }
-
-/* `expected` is a pattern in which * stands for any text. */
-typedef struct {
-    const char *text;
-    const char *expected;
-} Case;
-
-static void
-check_cases(Mock *mock, const Case *cases, size_t count)
-{
-    int failures = 0;
-
-    for (size_t i = 0; i < count; i++) {
-        const char *found = run(mock, cases[i].text);
-
-        if (!g_pattern_match_simple(cases[i].expected, found)) {
-            print_error("%s\n  expected: %s\n  found:    %s\n", cases[i].text, cases[i].expected,
-                        found);
-            failures++;
-        }
-    }
-    assert_int_equal(failures, 0);
-}
-
-#define CHECK(cases) check_cases(*state, cases, G_N_ELEMENTS(cases))
 
 static void
 test_expressions(void **state)

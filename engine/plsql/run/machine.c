@@ -299,7 +299,7 @@ run_other(PxMachine *machine, PxCell *cells, const PxInstruction *instruction)
         cells[instruction->a].address = &machine->runtime->row_count;
         return true;
     case PX_OP_ERROR:
-        px_pl_read_error(machine, &cells[instruction->a], instruction->b);
+        px_pl_read_error(machine, &cells[instruction->a], (PxErrorPart)instruction->b);
         return true;
     case PX_OP_PROCEDURE:
         return px_pl_call_procedure(machine, cells, instruction) && px_machine_poll(machine);
@@ -396,7 +396,7 @@ clear:
         px_cell_clear(&cells[at->a + i]);
     STEP();
 fit:
-    STEP_IF(px_pl_fit(machine, &cells[at->a], &cells[at->b], at->c, at->detail));
+    STEP_IF(px_pl_fit(machine, &cells[at->a], &cells[at->b], (PxTypeKind)at->c, at->detail));
 add:
     STEP_IF(calculate(PX_OP_ADD, machine, cells, at));
 subtract:
