@@ -26,7 +26,8 @@ typedef struct {
     PxKeyTable *first_keys;
     PxRows buckets[BUCKETS];
     bool filled;
-    size_t bucket; /* that is being read */
+    size_t bucket;   /* that is being read */
+    size_t repeated; /* copies of its key that the output holds */
 
     /* A shared bucket's rows, and the order in which to return them. */
     PxFlatRows rows;
@@ -115,12 +116,17 @@ read_own_bucket(Cluster *cluster)
     PxOperator *self = &cluster->base;
     const PxBatch *batch = px_rows_take(&cluster->buckets[cluster->bucket], self);
 
-    if (batch == NULL)
+    if (batch == NULL) {
+        cluster->repeated = 0;
         return NULL;
-    for (size_t row = 0; row < batch->count; row++)
-        cluster->chosen[row] = (PxRow)cluster->bucket;
-    px_pick(&cluster->keys_out, px_key_table_keys(cluster->first_keys), cluster->chosen,
-            batch->count, self->output.columns);
+    }
+    if (batch->count > cluster->repeated) {
+        cluster->repeated = batch->count;
+        for (size_t row = 0; row < batch->count; row++)
+            cluster->chosen[row] = (PxRow)cluster->bucket;
+        px_pick(&cluster->keys_out, px_key_table_keys(cluster->first_keys), cluster->chosen,
+                batch->count, self->output.columns);
+    }
     px_pick(&cluster->payload_out, batch->columns, NULL, batch->count, self->output.columns);
     return px_emit(self, batch->count);
 }
@@ -206,6 +212,7 @@ cluster_rescan(PxOperator *self)
     px_flat_rows_reset(&cluster->rows);
     cluster->filled = false;
     cluster->bucket = 0;
+    cluster->repeated = 0;
     cluster->returned = 0;
     px_rescan_children(self);
 }

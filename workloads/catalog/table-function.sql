@@ -197,6 +197,39 @@ SELECT * FROM TABLE(by_owner(CURSOR(SELECT /*+ PARALLEL(d &dop) */ * FROM data_t
 --@ expect status wrong
 
 
+--@ variant validate-any
+--@ title Costly validation of each row alone, which PARTITION BY ANY suits
+--@ explain Sweep it with `--dop 1,2,4` to see the work shared out.
+--@ define split = ANY
+--@ expect answer &rows
+--@ before
+CREATE OR REPLACE FUNCTION valid_rows(input shapes.data_cursor) RETURN sys.odcinumberlist PIPELINED
+  PARALLEL_ENABLE (PARTITION input BY &split)
+IS
+  item data_tab%ROWTYPE;
+BEGIN
+  LOOP
+    FETCH input INTO item;
+    EXIT WHEN input%NOTFOUND;
+    IF is_valid(item.object_id, 100 + &rounds) THEN
+      PIPE ROW (item.object_id);
+    END IF;
+  END LOOP;
+END;
+/
+--@ timed
+SELECT COUNT(*)
+FROM TABLE(valid_rows(CURSOR(SELECT /*+ PARALLEL(d &dop) */ 'KEY_' || MOD(object_id, 10000), object_id
+                             FROM data_tab d)));
+
+
+--@ variant validate-hash
+--@ title The same, dealt out by HASH on 10,000 even keys
+--@ like validate-any
+--@ define split = HASH (owner)
+--@ expect answer &rows
+
+
 --@ variant group-by
 --@ title Plain GROUP BY, with no validation
 --@ targets builtin, duckdb, sqlite, odbc
