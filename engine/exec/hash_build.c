@@ -184,6 +184,7 @@ choose_strategy(PxHashJoin *join)
     PxOperator *self = &join->base;
     PxJoinTeam *team = join->team;
     PxBounds bounds = px_bounds_of(NULL, 0);
+    size_t text_bytes = 0;
     bool spilled = false;
 
     team->build_sets.count = team->probe_sets.count = team->build_rows = 0;
@@ -194,6 +195,7 @@ choose_strategy(PxHashJoin *join)
         px_list_add(&self->arena, &team->build_sets, &member->build);
         px_list_add(&self->arena, &team->probe_sets, &member->probe);
         team->build_rows += member->build.count;
+        text_bytes += member->build.text_bytes + px_partitions_open_text(&member->build);
         team->saw_rows |= member->saw_rows;
         team->saw_null_key |= member->saw_null_key;
         spilled |= member->build.has_spilled;
@@ -201,16 +203,15 @@ choose_strategy(PxHashJoin *join)
                              MAX(bounds.highest, member->bounds.highest) };
     }
     double room = (double)px_work_area_room(self) + (double)px_work_area_size(self) / 2;
-    double needed =
-        (double)team->build_rows * (double)(INDEX_BYTES + row_bytes(&join->prober.build_layout));
+    size_t row_size =
+        INDEX_BYTES + row_bytes(&join->prober.build_layout) + text_bytes / MAX(team->build_rows, 1);
+    double needed = (double)team->build_rows * (double)row_size;
     bool fits = team->build_rows <= 4 * SHARD_ROWS
                     ? needed < (double)px_work_area_size(self) * (double)px_team_size(self)
                     : needed < room * (double)px_team_size(self);
     team->partitioned =
         may_partition(self->node) && (spilled || !fits || team->build_rows > MOST_WHOLE_ROWS);
-    team->piece_rows = MAX((size_t)MAX(px_work_area_size(self), 0) / 3 /
-                               (INDEX_BYTES + row_bytes(&join->prober.build_layout)),
-                           PX_BATCH_ROWS);
+    team->piece_rows = MAX((size_t)MAX(px_work_area_size(self), 0) / 3 / row_size, PX_BATCH_ROWS);
     team->next_unit = 0;
     if (team->partitioned)
         team->unit_count = px_unit_count(team->build_rows, MIN(UNIT_ROWS, team->piece_rows / 2));

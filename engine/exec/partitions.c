@@ -5,6 +5,7 @@
 /* A stage's columns should each fit a core's cache while they are sorted. */
 #define MOST_STAGE_ROWS ((size_t)1 << 17)
 #define FEWEST_STAGE_ROWS ((size_t)1 << 13)
+#define FEWEST_STAGE_TEXT ((size_t)1 << 20)
 
 void
 px_partitions_init(PxPartitions *set, PxOperator *owner, size_t key_width, size_t width,
@@ -22,17 +23,31 @@ px_partitions_clear(PxPartitions *set)
     px_account_clear(set->arena.account);
     px_flat_rows_release(&set->open);
     set->stages = (PxList){ 0 };
-    set->count = 0;
+    set->count = set->text_bytes = 0;
     set->has_spilled = false;
 }
 
-static size_t
-stage_rows(const PxPartitions *set)
+size_t
+px_partitions_open_text(const PxPartitions *set)
 {
-    size_t affordable =
-        (size_t)MAX(px_work_area_size(set->owner), 0) / 16 / (set->open.width * sizeof(PxText) + 8);
+    size_t bytes = 0;
 
-    return set->may_spill ? CLAMP(affordable, FEWEST_STAGE_ROWS, MOST_STAGE_ROWS) : MOST_STAGE_ROWS;
+    for (size_t i = 0; set->open.count > 0 && i < set->open.width; i++)
+        bytes += set->open.columns[i].strings.size;
+    return bytes;
+}
+
+static bool
+is_stage_full(const PxPartitions *set, size_t more_rows)
+{
+    size_t rows = set->open.count + more_rows;
+
+    if (rows > MOST_STAGE_ROWS || !set->may_spill)
+        return rows > MOST_STAGE_ROWS;
+    size_t text = px_partitions_open_text(set);
+    return (rows > FEWEST_STAGE_ROWS || text > FEWEST_STAGE_TEXT) &&
+           rows * (set->open.width * sizeof(PxText) + 8) + text >
+               (size_t)MAX(px_work_area_size(set->owner), 0) / 16;
 }
 
 static bool
@@ -83,6 +98,7 @@ px_partitions_seal(PxPartitions *set)
     PxRow *places = px_allocate(set->arena.account, set->open.count * sizeof(PxRow));
     bool fits = true;
 
+    set->text_bytes += px_partitions_open_text(set);
     stage->count = set->open.count;
     stage->columns = px_columns_new(&set->arena, set->open.width);
     place_rows(set, stage, places);
@@ -98,8 +114,7 @@ px_partitions_seal(PxPartitions *set)
 bool
 px_partitions_add(PxPartitions *set, const PxVector *columns, size_t count)
 {
-    if (set->open.count + count > FEWEST_STAGE_ROWS && set->open.count + count > stage_rows(set) &&
-        !px_partitions_seal(set))
+    if (is_stage_full(set, count) && !px_partitions_seal(set))
         return false;
     set->count += count;
     return px_flat_rows_append(&set->open, columns, NULL, count);

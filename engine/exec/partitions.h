@@ -28,6 +28,7 @@ typedef struct {
     bool may_spill;
     bool has_spilled;
     size_t count;
+    size_t text_bytes; /* of the computed text that the stages have their own copy of */
     PxFlatRows open;
     PxList stages;
 } PxPartitions;
@@ -40,6 +41,9 @@ void px_partitions_clear(PxPartitions *set);
 
 /* At most a batch of rows. */
 bool px_partitions_add(PxPartitions *set, const PxVector *columns, size_t count);
+
+/* Bytes of computed text in the rows that are not yet in a stage. */
+size_t px_partitions_open_text(const PxPartitions *set);
 
 /* Makes every row readable. */
 bool px_partitions_seal(PxPartitions *set);

@@ -206,6 +206,19 @@ test_spilling(G_GNUC_UNUSED void **state)
     assert_int_equal(endure(with_small_work_areas, 0, false), 0);
 }
 
+/* The rows take 30 MB a side, nearly all of it text that the statement computes. */
+static void
+test_join_stays_within_target(G_GNUC_UNUSED void **state)
+{
+    run(session, "CREATE TABLE t AS SELECT level id FROM dual CONNECT BY level <= 30000");
+    set_session("pga_aggregate_target", "40M");
+    expect(session, "29999",
+           "SELECT COUNT(*) FROM t a, t b WHERE LPAD(a.id, 999) = LPAD(b.id + 1, 999)");
+    g_autoptr(PxProfile) profile = px_session_profile(session);
+
+    assert_in_range(profile->memory, 1, profile->pga_target);
+}
+
 static char *
 with_little_memory(const Statement *statement, int step, GError **error)
 {
@@ -340,6 +353,7 @@ main(int argc, char **argv)
         INSTANCE_TEST(test_small_joins),
         INSTANCE_TEST(test_large_joins),
         INSTANCE_TEST(test_spilling),
+        INSTANCE_TEST(test_join_stays_within_target),
         INSTANCE_TEST(test_out_of_memory),
         INSTANCE_TEST(test_full_temp_disk),
         INSTANCE_TEST(test_cancel_at_any_moment),
