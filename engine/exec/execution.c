@@ -217,6 +217,14 @@ px_execution_next(PxExecution *execution, GError **error)
 }
 
 void
+px_execution_unreserve(PxExecution *execution)
+{
+    pthread_mutex_lock(&execution->lock);
+    g_clear_pointer(&execution->reserved, px_lease_free);
+    pthread_mutex_unlock(&execution->lock);
+}
+
+void
 px_execution_finish(PxExecution *execution)
 {
     if (execution->root == NULL)
@@ -228,10 +236,7 @@ px_execution_finish(PxExecution *execution)
     }
     PX_EACH (PxTreeRun, tree, &execution->trees)
         px_lease_finish(tree->lease);
-
-    pthread_mutex_lock(&execution->lock);
-    g_clear_pointer(&execution->reserved, px_lease_free);
-    pthread_mutex_unlock(&execution->lock);
+    px_execution_unreserve(execution);
     g_clear_pointer(&execution->changes, px_write_set_free);
     execution->root = NULL;
     for (size_t i = 0; i < execution->statement->lines.count; i++)

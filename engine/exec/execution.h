@@ -52,6 +52,10 @@ void px_execution_finish(PxExecution *execution);
 /* Fails the run with a copy of `reason` and sends its servers back. Any thread. */
 void px_execution_abort(PxExecution *execution, const GError *reason);
 
+/* Gives back the servers that were taken in the queue for a tree that has yet to start. Any thread.
+ */
+void px_execution_unreserve(PxExecution *execution);
+
 /* Set once the run has failed. Any thread may read it. */
 const PxStop *px_execution_stop(const PxExecution *execution);
 

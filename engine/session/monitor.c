@@ -8,6 +8,7 @@
 
 #define SAMPLE_NANOSECONDS PX_NANOSECONDS_PER_SECOND
 #define BLOCKER_CHECK_NANOSECONDS 10000000
+#define RESERVATION_NANOSECONDS 100000000
 #define MOST_ACTIVITY_ROWS 100000
 
 static bool
@@ -88,8 +89,14 @@ sample_sessions(PxInstance *instance, int64_t sample)
         const PxSession *session = instance->sessions->pdata[i];
 
         for (guint j = 0; j < session->records->len; j++) {
-            if (!((PxRecord *)session->records->pdata[j])->holder.idle)
-                sample_record(instance, session->records->pdata[j], pool, sample);
+            const PxRecord *record = session->records->pdata[j];
+
+            if (!record->holder.idle)
+                sample_record(instance, record, pool, sample);
+            /* Natively no idle cursor keeps servers, not even those that it queued for. */
+            else if (record->emulation->is_native &&
+                     px_clock_now() - record->idle_since > RESERVATION_NANOSECONDS)
+                px_execution_unreserve(record->execution);
         }
     }
 }

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#define FORMAT_INTO(sql, format)                                \
+#define FORMAT_SQL(format)                                      \
     va_list arguments;                                          \
     va_start(arguments, format);                                \
     g_autofree char *sql = g_strdup_vprintf(format, arguments); \
@@ -65,7 +65,7 @@ try_answer(PxSession *client, const char *sql, GError **error)
 char *
 answer(PxSession *client, const char *format, ...)
 {
-    FORMAT_INTO(sql, format);
+    FORMAT_SQL(format);
     g_autoptr(GError) error = NULL;
     char *text = try_answer(client, sql, &error);
 
@@ -77,7 +77,7 @@ answer(PxSession *client, const char *format, ...)
 void
 run(PxSession *client, const char *format, ...)
 {
-    FORMAT_INTO(sql, format);
+    FORMAT_SQL(format);
 
     g_free(answer(client, "%s", sql));
 }
@@ -85,7 +85,7 @@ run(PxSession *client, const char *format, ...)
 void
 expect(PxSession *client, const char *expected, const char *format, ...)
 {
-    FORMAT_INTO(sql, format);
+    FORMAT_SQL(format);
     g_autofree char *actual = answer(client, "%s", sql);
 
     if (g_strcmp0(actual, expected) != 0)
@@ -95,7 +95,7 @@ expect(PxSession *client, const char *expected, const char *format, ...)
 void
 expect_error(PxSession *client, int code, const char *format, ...)
 {
-    FORMAT_INTO(sql, format);
+    FORMAT_SQL(format);
     g_autoptr(GError) error = NULL;
     g_autofree char *actual = try_answer(client, sql, &error);
 

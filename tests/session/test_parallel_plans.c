@@ -49,10 +49,10 @@ build_tree(const char **cursor)
 {
     for (int i = 0; i < 7; i++) {
         g_autofree char *sql = take_between(cursor, i < 2 ? "create table" : "insert into", ";");
+        g_autoptr(GString) scaled = g_string_new(sql);
 
-        if (SCALED(false, i == 0))
-            memcpy(strstr(sql, "1000000"), "   1000", strlen("1000000"));
-        run(session, "%s", sql);
+        g_string_replace(scaled, "1000000", SCALED("1000000", "1000"), 1);
+        run(session, "%s", scaled->str);
     }
     g_autofree char *commit = take_between(cursor, "commit", ";");
     g_autofree char *gather = take_between(cursor, "begin", "\n/");

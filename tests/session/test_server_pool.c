@@ -61,7 +61,7 @@ test_downgrades(G_GNUC_UNUSED void **state)
     prepare("11g", "20");
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(PxSession) squatter = px_session_new(instance, "squatter", NULL);
-        g_autoptr(PxCursor) grid = hold(squatter, cases[i][0]);
+        G_GNUC_UNUSED g_autoptr(PxCursor) grid = hold(squatter, cases[i][0]);
 
         expect(session, "401856", ONE_SET);
         assert_int_equal(last_dop(session), cases[i][1]);
@@ -80,7 +80,7 @@ static void
 test_minimum_percent(G_GNUC_UNUSED void **state)
 {
     prepare("11g", "10");
-    g_autoptr(PxCursor) grid = hold(session, 6);
+    G_GNUC_UNUSED g_autoptr(PxCursor) grid = hold(session, 6);
 
     set_session("parallel_min_percent", "50");
     expect(session, "401856", ONE_SET);
@@ -134,7 +134,7 @@ test_queue_timeout(G_GNUC_UNUSED void **state)
     static const char sql[] = "SELECT /*+ PARALLEL(8) STATEMENT_QUEUING */ SUM(id) FROM emp2";
 
     prepare("11g", "10");
-    g_autoptr(PxCursor) grid = hold(session, 6);
+    G_GNUC_UNUSED g_autoptr(PxCursor) grid = hold(session, 6);
 
     set_session("parallel_queue_timeout", "0.02");
     expect_error(session, 7454, "%s", sql);
@@ -229,6 +229,24 @@ test_native_spooling(G_GNUC_UNUSED void **state)
     }
 }
 
+/* The statement passes the queue when it is opened, but its trees start only at the first fetch. */
+static void
+test_native_cursor_that_queued(G_GNUC_UNUSED void **state)
+{
+    prepare("native", "10");
+    g_autoptr(GError) error = NULL;
+    g_autoptr(PxCursor) cursor =
+        px_session_execute(session,
+                           "WITH w AS (SELECT /*+ MATERIALIZE STATEMENT_QUEUING */ * FROM emp2) "
+                           "SELECT COUNT(*) FROM w a JOIN w b ON a.id = b.id",
+                           &error);
+
+    AWAIT(servers_held() == 0);
+    g_autofree char *count = fetch_rest(cursor, &error);
+    assert_string_equal(count, "896");
+    assert_int_equal(last_dop(session), 2);
+}
+
 static void
 test_cursor_keeps_its_rows(G_GNUC_UNUSED void **state)
 {
@@ -291,10 +309,10 @@ test_anti_join_article(G_GNUC_UNUSED void **state)
     g_autoptr(PxSession) first = px_session_new(instance, "one", NULL);
     g_autoptr(PxSession) second = px_session_new(instance, "two", NULL);
     g_autoptr(PxSession) third = px_session_new(instance, "three", NULL);
-    g_autoptr(PxCursor) few = hold(first, 8);
-    g_autoptr(PxCursor) most =
+    G_GNUC_UNUSED g_autoptr(PxCursor) few = hold(first, 8);
+    G_GNUC_UNUSED g_autoptr(PxCursor) most =
         open_grid(second, "SELECT /*+ PARALLEL(emp2 16) */ * FROM emp2 ORDER BY k");
-    g_autoptr(PxCursor) some = hold(third, 16);
+    G_GNUC_UNUSED g_autoptr(PxCursor) some = hold(third, 16);
 
     expect(session,
            "parallel_max_servers,100;pga_aggregate_target,314572800;workarea_size_policy,AUTO",
@@ -391,6 +409,7 @@ main(int argc, char **argv)
         INSTANCE_TEST(test_idle_blockers),
         INSTANCE_TEST(test_program_rule),
         INSTANCE_TEST(test_native_spooling),
+        INSTANCE_TEST(test_native_cursor_that_queued),
         INSTANCE_TEST(test_cursor_keeps_its_rows),
         INSTANCE_TEST(test_cursor_leak),
         INSTANCE_TEST(test_anti_join_article),
