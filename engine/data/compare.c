@@ -196,6 +196,13 @@ match_column(const PxVector *left, const PxRow *left_rows, const PxVector *right
     } else if (plain && left->form == PX_FORM_TEXT) {
         for (size_t i = 0; i < count; i++)
             same[i] &= px_text_equal(&left->texts[left_rows[i]], &right->texts[right_rows[i]]);
+    } else if (left->form == PX_FORM_INTEGER && right->form == PX_FORM_INTEGER && left->scale == right->scale) {
+        for (size_t i = 0; i < count; i++) {
+            bool is_null = px_vector_is_null(left, left_rows[i]);
+
+            same[i] &= (is_null == px_vector_is_null(right, right_rows[i])) &
+                       (is_null | (left->integers[left_rows[i]] == right->integers[right_rows[i]]));
+        }
     } else {
         for (size_t i = 0; i < count; i++)
             same[i] &= px_compare_keys(left, left_rows[i], right, right_rows[i], 1) == 0;

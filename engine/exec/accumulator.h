@@ -24,6 +24,7 @@ typedef struct {
     PxPick pick;
     PxVector *picked; /* the group number, then the inputs */
     PxColumn *scratch;
+    bool is_grouped;
     PxKeyTable *seen;     /* DISTINCT */
     PxFlatRows collected; /* for the functions that need every value */
 } PxAccumulator;
