@@ -104,9 +104,10 @@ tabulate_sets(PxBinder *binder, const PxList *sets)
         key->included = add_set_column(binder, values);
         PxExpression *included = px_comparison(arena, PX_EQUAL, px_reference(arena, key->included),
                                                px_integer(arena, 1));
-        key->variable = px_stage_new(
-            binder->statement, &block->group_terms,
-            px_choice(arena, included, key->expression, px_null(arena, key->expression->type)));
+        key->source = px_stage(binder->statement, &block->group_terms, key->expression);
+        key->variable = px_stage_new(binder->statement, &block->set_terms,
+                                     px_choice(arena, included, px_reference(arena, key->source),
+                                               px_null(arena, key->expression->type)));
     }
     PX_EACH (PxList, set, sets) {
         PxList *row = PX_NEW(arena, PxList);
@@ -226,6 +227,25 @@ px_lift(PxBinder *binder, const PxList *terms, const PxList *keys, const PxNode 
     return lift.stray == NULL || px_fail_at(binder->error, lift.stray->offset, code, "%s", message);
 }
 
+/* Where the measures combine, rows are grouped by all the keys first, and only the groups multiply.
+ */
+static PxNode *
+expand_sets(PxBinder *binder, PxNode *aggregate)
+{
+    const PxBlock *block = binder->block;
+    PxNode *input = px_child(aggregate, 0);
+
+    if (px_all_combine(&aggregate->measures) && block->keep_windows.count == 0 &&
+        block->group_keys.count > 0) {
+        input = px_split_aggregate(binder->statement, aggregate);
+        PX_EACH (PxGroupKey, key, &block->group_keys)
+            px_list_add(binder->arena, &input->keys, key->source);
+    }
+    return px_node_project(binder->arena,
+                           px_node_join(binder->arena, PX_JOIN_INNER, input, block->grouping_sets),
+                           &block->set_terms);
+}
+
 /* Groups the rows if the block asks for that, and lifts the terms that are computed above. */
 PxNode *
 px_plan_groups(PxBinder *binder, PxNode *node, const PxList *above)
@@ -239,12 +259,13 @@ px_plan_groups(PxBinder *binder, PxNode *node, const PxList *above)
     if (!px_lift(binder, above, &block->group_keys, node, has_keys ? 979 : 937,
                  has_keys ? "not a GROUP BY expression" : "not a single-group group function"))
         return NULL;
-    if (block->grouping_sets != NULL)
-        node = px_node_join(arena, PX_JOIN_INNER, node, block->grouping_sets);
-    node = px_plan_windows(binder, px_node_project(arena, node, &block->group_terms),
-                           &block->keep_windows);
-    node = px_node_new(arena, PX_NODE_AGGREGATE, px_node_project(arena, node, &block->keep_terms));
+    PxNode *input = px_node_project(arena, node, &block->group_terms);
+    node = px_node_new(arena, PX_NODE_AGGREGATE, input);
     node->measures = block->aggregates;
+    if (block->grouping_sets != NULL)
+        input = expand_sets(binder, node);
+    node->children.items[0] = px_node_project(
+        arena, px_plan_windows(binder, input, &block->keep_windows), &block->keep_terms);
     if (block->grouping_sets != NULL)
         px_list_add_all(arena, &node->keys, &block->grouping_sets->variables);
     PX_EACH (PxGroupKey, key, &block->group_keys)

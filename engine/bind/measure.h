@@ -69,3 +69,13 @@ px_measure_covers_partition(const PxMeasure *measure)
     return measure->start.kind == PX_AST_UNBOUNDED_PRECEDING &&
            measure->end.kind == PX_AST_UNBOUNDED_FOLLOWING;
 }
+
+static inline bool
+px_all_combine(const PxList *measures)
+{
+    PX_EACH (PxMeasure, measure, measures) {
+        if (!px_measure_combines(measure))
+            return false;
+    }
+    return true;
+}

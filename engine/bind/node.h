@@ -113,11 +113,12 @@ typedef struct {
     bool builds_outer; /* the hash table holds the outer side */
     PxList outer_keys; /* PxVariable */
     PxList inner_keys;
-    PxList access;    /* the conditions that the keys came from */
-    bool nulls_match; /* the keys are compared by SAME */
-    bool null_aware;  /* the keys are compared by MAY_EQUAL */
-    bool buffered;    /* it stores all of its probe input first */
-    bool streams;     /* it must answer each probe batch at once, without its fellow servers */
+    PxList access;       /* the conditions that the keys came from */
+    PxVariable *band[2]; /* a MERGE with no keys: the outer side's bounds on the node's first key */
+    bool nulls_match;    /* the keys are compared by SAME */
+    bool null_aware;     /* the keys are compared by MAY_EQUAL */
+    bool buffered;       /* it stores all of its probe input first */
+    bool streams;        /* it must answer each probe batch at once, without its fellow servers */
 } PxJoin;
 
 typedef enum {

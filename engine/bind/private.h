@@ -36,6 +36,7 @@ typedef struct {
 typedef struct {
     PxExpression *expression; /* as written */
     PxVariable *variable;
+    PxVariable *source;   /* grouping sets: its value before a set blanks it */
     PxVariable *included; /* grouping sets: 1 in the rows that are grouped by it, else 0 */
 } PxGroupKey;
 
@@ -60,6 +61,7 @@ typedef struct PxBlock {
     PxList group_keys;     /* PxGroupKey */
     PxNode *grouping_sets; /* a VALUES with a row for each set, or NULL */
     PxList group_terms;    /* PxTerm: computed before grouping */
+    PxList set_terms;      /* PxTerm: the keys as each grouping set has them, after those */
     PxList keep_windows;   /* PxWindowCall: ranks for KEEP, after those */
     PxList keep_terms;     /* PxTerm: after those */
     PxList aggregates;     /* PxMeasure */

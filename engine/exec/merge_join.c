@@ -1,6 +1,8 @@
 /*
  * merge_join.c - MERGE JOIN: both inputs come sorted on the keys, ascending with NULLs last. The
  * inner side is kept in memory, and a position in it moves forward as the outer rows go by.
+ *
+ * A band join has no keys. Only its inner side is sorted, and each outer row searches it.
  */
 #include "exec/prober.h"
 #include "exec/rows.h"
@@ -62,6 +64,51 @@ compare_inner(const MergeJoin *join, size_t inner_row, size_t outer_row)
                            join->prober.key_width);
 }
 
+/* The first inner row that is not below the bound, or is above it if `after`. NULLs come last. */
+static PxRow
+search_band(const MergeJoin *join, const PxVector *key, const PxVector *bound, size_t row,
+            bool after)
+{
+    size_t low = 0;
+
+    for (size_t high = join->inner.count; low < high;) {
+        size_t middle = (low + high) / 2;
+
+        if (px_compare_keys(key, middle, bound, row, 1) < (int)after)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return (PxRow)low;
+}
+
+static void
+match_bands(MergeJoin *join)
+{
+    PxProber *prober = &join->prober;
+    const PxNode *node = join->base.node;
+    const PxVector *key =
+        &join->inner.vectors[px_variable_position(&prober->build_layout, node->keys.items[0])];
+    const PxVector *bounds[2] = { NULL, NULL };
+    PxMatches *matches = &prober->matches;
+
+    for (size_t end = 0; end < 2; end++) {
+        if (node->join.band[end] != NULL)
+            bounds[end] =
+                &prober->probe[px_variable_position(&prober->probe_layout, node->join.band[end])];
+    }
+    for (PxRow row = 0; row < prober->probe_count; row++) {
+        PxRow low = bounds[0] != NULL ? search_band(join, key, bounds[0], row, false) : 0;
+        PxRow high = bounds[1] != NULL ? search_band(join, key, bounds[1], row, true)
+                                       : (PxRow)join->inner.count;
+
+        matches->rows[matches->count] = row;
+        matches->starts[matches->count] = low;
+        matches->lengths[matches->count] = high - low;
+        matches->count += high > low;
+    }
+}
+
 static void
 match_batch(MergeJoin *join, size_t count)
 {
@@ -75,7 +122,9 @@ match_batch(MergeJoin *join, size_t count)
     memset(prober->matched, 0, count);
     matches->count = 0;
     matches->inexact = false;
-    for (PxRow row = 0; row < count; row++) {
+    if (prober->key_width == 0)
+        match_bands(join);
+    for (PxRow row = 0; prober->key_width > 0 && row < count; row++) {
         if (any_null && has_null[row])
             continue;
         if (join->low == join->high || compare_inner(join, join->low, row) != 0) {

@@ -66,7 +66,11 @@ evaluate_call(PxEvaluator *evaluator, const PxBatch *batch, const PxRow *rows, s
 
     if (!px_evaluate_operands(evaluator, evaluator->call.argument_count, batch, rows, count))
         return NULL;
-    if (px_function_apply(&evaluator->call, evaluator->arguments, count, &evaluator->result, error))
+    if (evaluator->memo != NULL
+            ? px_memo_apply(evaluator->memo, &evaluator->call, evaluator->arguments, count,
+                            &evaluator->result, error)
+            : px_function_apply(&evaluator->call, evaluator->arguments, count, &evaluator->result,
+                                error))
         return &evaluator->result.vector;
     px_error_locate(error, evaluator->expression->offset);
     return NULL;
@@ -247,6 +251,7 @@ prepare_call(PxEvaluator *evaluator)
 
     for (size_t i = 0; i < call->operands.count; i++)
         types[i] = px_operand(call, i)->type;
+    evaluator->memo = px_memo_new(evaluator->arena, call);
     evaluator->call = (PxCall){
         .function = call->function,
         .argument_count = call->operands.count,

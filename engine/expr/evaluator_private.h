@@ -6,6 +6,7 @@
 #include "data/key_table.h"
 #include "data/selection.h"
 #include "expr/evaluator.h"
+#include "expr/memo.h"
 
 typedef const PxVector *(*PxEvaluateStep)(PxEvaluator *evaluator, const PxBatch *batch,
                                           const PxRow *rows, size_t count);
@@ -21,6 +22,7 @@ struct PxEvaluator {
     PxEvaluator **operands;
     const PxVector **arguments; /* the operands' latest values */
     PxColumn result;
+    PxMemo *memo;      /* for a costly CALL */
     PxRow *selections; /* scratch, made on first use */
     union {
         size_t position;          /* VARIABLE */

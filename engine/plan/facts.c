@@ -90,6 +90,15 @@ px_is_invariant(PxPlanner *planner, PxNode *node)
     return !px_has_pump(node) && !depends_on_outside(planner, node, node, &(PxVariableSet){ 0 });
 }
 
+void
+px_swap_children(PxNode *join)
+{
+    PxNode *outer = px_child(join, 0);
+
+    join->children.items[0] = px_child(join, 1);
+    join->children.items[1] = outer;
+}
+
 PxNode *
 px_under_projections(PxNode *node)
 {

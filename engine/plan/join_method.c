@@ -30,11 +30,9 @@ is_swappable(const PxNode *join)
 static void
 swap_sides(Join *join)
 {
-    PxNode *outer = px_child(join->join, 0);
     PxVariableSet offered = join->sides[0];
 
-    join->join->children.items[0] = px_child(join->join, 1);
-    join->join->children.items[1] = outer;
+    px_swap_children(join->join);
     join->sides[0] = join->sides[1];
     join->sides[1] = offered;
 }
@@ -196,20 +194,19 @@ choose_lookups(Join *join)
     return true;
 }
 
-static void
-sort_sides(PxPlanner *planner, PxNode *join)
+/* Makes it a merge join, with that side sorted. */
+void
+px_sort_side(PxPlanner *planner, PxNode *join, size_t side, PxList keys)
 {
-    join->join.method = PX_METHOD_MERGE;
-    for (size_t side = 0; side < 2; side++) {
-        PxNode *sort = px_node_new(planner->arena, PX_NODE_SORT, px_child(join, side));
+    PxNode *sort = px_node_new(planner->arena, PX_NODE_SORT, px_child(join, side));
 
-        sort->keys = side == 0 ? join->join.outer_keys : join->join.inner_keys;
-        sort->directions = PX_NEW_ARRAY(planner->arena, PxDirection, sort->keys.count);
-        sort->for_join = true;
-        px_estimate(planner, sort);
-        join->children.items[side] = sort;
-        join->cost += sort->cost - px_child(sort, 0)->cost;
-    }
+    sort->keys = keys;
+    sort->directions = PX_NEW_ARRAY(planner->arena, PxDirection, keys.count);
+    sort->for_join = true;
+    px_estimate(planner, sort);
+    join->join.method = PX_METHOD_MERGE;
+    join->children.items[side] = sort;
+    join->cost += sort->cost - px_child(sort, 0)->cost;
 }
 
 static bool
@@ -263,7 +260,8 @@ static void
 settle_method_hints(const PxNode *join)
 {
     PX_EACH (PxHint, hint, &join->hints) {
-        if (join->join.access.count == 0)
+        if (join->join.access.count == 0 &&
+            (join->join.method == PX_METHOD_HASH || hint->kind == PX_HINT_USE_HASH))
             px_hint_refuse(hint, "the join has no equality condition");
         else if (hint->kind == method_hints[join->join.method].on_table ||
                  hint->kind == method_hints[join->join.method].in_subquery)
@@ -289,10 +287,12 @@ plan_join(PxPlanner *planner, PxNode *node, double starts)
     node->cost = px_child(node, 0)->cost + px_child(node, 1)->cost +
                  PX_HASH_COST * (px_child(node, 0)->rows + px_child(node, 1)->rows);
     find_keys(&join);
-    if (method == PX_METHOD_MERGE && node->join.access.count > 0)
-        sort_sides(planner, node);
-    else
+    if (method == PX_METHOD_MERGE && node->join.access.count > 0) {
+        px_sort_side(planner, node, 0, node->join.outer_keys);
+        px_sort_side(planner, node, 1, node->join.inner_keys);
+    } else if (node->join.access.count > 0 || !px_try_band(planner, node, is_swappable(node))) {
         node->join.builds_outer = should_build_outer(planner, node);
+    }
     node->join.streams = node->join.keeps_order || px_has_pump(node);
     settle_method_hints(node);
 }

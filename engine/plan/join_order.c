@@ -122,8 +122,13 @@ sort_conjuncts(Region *region)
             px_list_add(region->arena, &leaf->own, conjunct);
             continue;
         }
-        PX_EACH (Leaf, leaf, &edge->leaves)
+        PX_EACH (Leaf, leaf, &edge->leaves) {
+            PxExpression *implied = px_implied_filter(region->planner, conjunct, &leaf->offered);
+
             px_list_add(region->arena, &leaf->edges, edge);
+            if (implied != NULL)
+                px_list_add(region->arena, &leaf->own, implied);
+        }
         px_list_add(region->arena, &edges, edge);
     }
     return edges;

@@ -318,23 +318,24 @@ px_place_join(PxPlanner *planner, PxNode *node)
                   { &node->join.outer_keys, &node->join.inner_keys },
                   px_build_side(node),
                   px_probe_side(node) };
-    bool merges = node->join.method == PX_METHOD_MERGE;
+    bool sorted[2] = { node->join.method == PX_METHOD_MERGE && node->join.access.count > 0,
+                       node->join.method == PX_METHOD_MERGE };
     PxNode *top = node;
 
     if (node->join.method == PX_METHOD_LOOP)
         return place_loop(planner, node);
     for (size_t side = 0; side < 2; side++)
-        join.sides[side] =
-            px_place(planner, merges ? px_child(px_child(node, side), 0) : px_child(node, side));
+        join.sides[side] = px_place(planner, sorted[side] ? px_child(px_child(node, side), 0)
+                                                          : px_child(node, side));
     if (node->join.keeps_order && !join.sides[0]->parallel)
         join.sides[1] = px_gather(planner, join.sides[1], PX_SEND_QC);
     node->parallel = join.sides[0]->parallel || join.sides[1]->parallel;
     if (node->parallel)
         top = distribute(&join);
     for (size_t side = 0; side < 2; side++) {
-        PxNode *parent = merges ? px_child(node, side) : node;
+        PxNode *parent = sorted[side] ? px_child(node, side) : node;
 
-        parent->children.items[merges ? 0 : side] = join.sides[side];
+        parent->children.items[sorted[side] ? 0 : side] = join.sides[side];
         parent->parallel = node->parallel;
     }
     return top;

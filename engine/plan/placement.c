@@ -33,16 +33,6 @@ px_iterate(PxPlanner *planner, PxNode *node, PxGranules granules)
     return iterator;
 }
 
-static bool
-all_combine(const PxNode *aggregate)
-{
-    PX_EACH (PxMeasure, measure, &aggregate->measures) {
-        if (!px_measure_combines(measure))
-            return false;
-    }
-    return true;
-}
-
 static PxNode *
 place_aggregate(PxPlanner *planner, PxNode *node)
 {
@@ -54,8 +44,8 @@ place_aggregate(PxPlanner *planner, PxNode *node)
         node->shared = true;
         return node;
     }
-    if (all_combine(node)) {
-        input = px_split_aggregate(planner, node);
+    if (px_all_combine(&node->measures)) {
+        input = px_split_aggregate(planner->statement, node);
         input->rows = node->rows;
         input->cost = node->cost;
     }

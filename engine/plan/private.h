@@ -29,7 +29,11 @@ typedef enum {
 /* simplify.c */
 PxNode *px_simplify(PxPlanner *planner, PxNode *node, PxOrderNeed order);
 bool px_is_ordered(const PxNode *node);
-PxNode *px_split_aggregate(PxPlanner *planner, PxNode *aggregate);
+
+/* factor.c */
+void px_add_factored(PxArena *arena, PxList *conjuncts, PxExpression *condition);
+PxExpression *px_implied_filter(PxPlanner *planner, const PxExpression *condition,
+                                const PxVariableSet *table);
 
 /* unnest.c and decorrelate.c */
 PxNode *px_unnest(PxPlanner *planner, PxNode *node);
@@ -49,6 +53,7 @@ bool px_reads_any(PxPlanner *planner, const PxExpression *expression, const PxVa
 bool px_has_correlated_subquery(const PxExpression *expression);
 bool px_has_pump(const PxNode *node);
 bool px_is_invariant(PxPlanner *planner, PxNode *node);
+void px_swap_children(PxNode *join);
 PxNode *px_under_projections(PxNode *node);
 PxHint *px_relation_hint(PxNode *node, PxHintKind kind);
 void px_visit(PxPlanner *planner, PxNode *node, void (*visitor)(PxNode *, void *), void *data);
@@ -62,7 +67,9 @@ double px_combine_shares(double left, double right);
 double px_table_rows(const PxNode *scan);
 void px_estimate_pump(PxPlanner *planner, PxNode *recursion);
 
-/* join_method.c and access.c */
+/* join_method.c, band.c and access.c */
+void px_sort_side(PxPlanner *planner, PxNode *join, size_t side, PxList keys);
+bool px_try_band(PxPlanner *planner, PxNode *join, bool may_swap);
 PxNode *px_choose_methods(PxPlanner *planner, PxNode *node, double starts);
 void px_prune_partitions(PxPlanner *planner, PxNode *scan);
 PxNode *px_choose_access(PxPlanner *planner, PxNode *scan, double starts);

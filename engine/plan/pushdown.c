@@ -146,12 +146,8 @@ reduce_outer_join(PxPlanner *planner, PxNode *join, const PxList *conjuncts)
     bool needs_outer = join->join.kind == PX_JOIN_LEFT || any_rejects_null(conjuncts, &outer);
     bool needs_inner = any_rejects_null(conjuncts, &inner);
 
-    if (needs_inner && !needs_outer) {
-        PxNode *first = px_child(join, 0);
-
-        join->children.items[0] = px_child(join, 1);
-        join->children.items[1] = first;
-    }
+    if (needs_inner && !needs_outer)
+        px_swap_children(join);
     if (needs_outer || needs_inner)
         join->join.kind = needs_outer && needs_inner ? PX_JOIN_INNER : PX_JOIN_LEFT;
 }

@@ -58,6 +58,10 @@ simplify_expressions(PxPlanner *planner, PxNode *node)
 
         *place = px_expression_rewrite(planner->arena, *place, fuse, planner->arena);
     }
+    PxList given = node->conditions;
+    node->conditions = (PxList){ 0 };
+    PX_EACH (PxExpression, condition, &given)
+        px_add_factored(planner->arena, &node->conditions, condition);
     px_node_subqueries(planner->arena, node, &subqueries);
     PX_EACH (PxExpression, expression, &subqueries)
         expression->subquery->plan =
@@ -162,30 +166,6 @@ use_original_keys(PxNode *window)
     }
 }
 
-/*
- * Returns a new node, over the aggregate's child, that computes parts of the measures that combine.
- * The aggregate is changed to combine them; the caller makes it read the new node.
- */
-PxNode *
-px_split_aggregate(PxPlanner *planner, PxNode *aggregate)
-{
-    PxNode *partial = px_node_new(planner->arena, PX_NODE_AGGREGATE, px_child(aggregate, 0));
-
-    px_list_add_all(planner->arena, &partial->keys, &aggregate->keys);
-    PX_EACH (PxMeasure, measure, &aggregate->measures) {
-        if (!px_measure_combines(measure))
-            continue;
-        PxMeasure *part = memcpy(PX_NEW(planner->arena, PxMeasure), measure, sizeof(PxMeasure));
-        part->result = px_variable_new(planner->statement, measure->result->type);
-        part->result->name = measure->result->name;
-        px_list_add(planner->arena, &partial->measures, part);
-        measure->argument = part->result;
-        if (measure->kind == PX_MEASURE_COUNT)
-            measure->kind = PX_MEASURE_ADD_COUNTS;
-    }
-    return partial;
-}
-
 /* With one DISTINCT argument, grouping by it first lets every step run in parallel and spill. */
 static void
 group_distinct(PxPlanner *planner, PxNode *aggregate)
@@ -201,7 +181,7 @@ group_distinct(PxPlanner *planner, PxNode *aggregate)
     }
     if (argument == NULL)
         return;
-    PxNode *unique = px_split_aggregate(planner, aggregate);
+    PxNode *unique = px_split_aggregate(planner->statement, aggregate);
     if (!px_list_contains(&unique->keys, argument))
         px_list_add(planner->arena, &unique->keys, argument);
     aggregate->children.items[0] = px_node_new(planner->arena, PX_NODE_VIEW, unique);

@@ -1,0 +1,101 @@
+#include "expr/memo.h"
+
+#include "data/key_table.h"
+
+#define MOST_REMEMBERED ((size_t)1 << 18)
+
+struct PxMemo {
+    size_t varying; /* which operand */
+    PxKeyTable *seen;
+    PxColumn *results;
+    size_t rows;
+    bool has_given_up;
+};
+
+/* Those that take many times longer than a look-up, on NUMBER, text or dates. */
+static const char *const costly_functions[] = {
+    "SQRT",
+    "EXP",
+    "LN",
+    "LOG",
+    "POWER",
+    "SIN",
+    "COS",
+    "TAN",
+    "ASIN",
+    "ACOS",
+    "ATAN",
+    "SINH",
+    "COSH",
+    "TANH",
+    "TO_DATE",
+    "TO_TIMESTAMP",
+    "ADD_MONTHS",
+    "ADD_INTERVAL_MONTHS",
+    "MONTHS_BETWEEN",
+    "LAST_DAY",
+    "NEXT_DAY",
+    "REGEXP_LIKE",
+    "REGEXP_SUBSTR",
+    "REGEXP_REPLACE",
+    "REGEXP_INSTR",
+    "REGEXP_COUNT",
+    NULL,
+};
+
+PxMemo *
+px_memo_new(PxArena *arena, const PxExpression *call)
+{
+    const char *name = px_function_name(call->function);
+    size_t varying = 0;
+    size_t varying_count = 0;
+
+    if (!g_strv_contains(costly_functions, name) &&
+        (strcmp(name, "TO_CHAR") != 0 || call->operands.count < 2))
+        return NULL;
+    for (size_t i = 0; i < call->operands.count; i++) {
+        if (px_operand(call, i)->kind != PX_EXPRESSION_LITERAL) {
+            varying = i;
+            varying_count++;
+        }
+    }
+    if (varying_count != 1 || px_operand(call, varying)->type.kind == PX_TYPE_DOUBLE)
+        return NULL;
+    PxMemo *memo = PX_NEW(arena, PxMemo);
+    *memo = (PxMemo){ .varying = varying,
+                      .seen = px_key_table_new(arena, 1),
+                      .results = px_columns_new(arena, 1) };
+    return memo;
+}
+
+bool
+px_memo_apply(PxMemo *memo, PxCall *call, const PxVector **arguments, size_t count,
+              PxColumn *result, GError **error)
+{
+    uint32_t numbers[PX_BATCH_ROWS];
+
+    if (memo->results->count > MOST_REMEMBERED) {
+        memo->has_given_up = memo->rows < 2 * memo->results->count;
+        memo->rows = 0;
+        px_key_table_reset(memo->seen);
+        px_column_release(memo->results);
+    }
+    if (memo->has_given_up)
+        return px_function_apply(call, arguments, count, result, error);
+    size_t known = memo->results->count;
+    if (!px_key_table_add(memo->seen, arguments[memo->varying], count, numbers))
+        return px_fail_memory(error);
+    memo->rows += count;
+
+    size_t new_count = px_key_table_count(memo->seen) - known;
+    PxVector fresh = px_vector_slice(px_key_table_keys(memo->seen), known);
+    arguments[memo->varying] = &fresh;
+    bool computed = new_count == 0 || px_function_apply(call, arguments, new_count, result, error);
+    arguments[memo->varying] = NULL;
+    if (!computed)
+        return false;
+    if (!px_column_append(memo->results, &result->vector, NULL, new_count))
+        return px_fail_memory(error);
+    px_column_gather(result, &memo->results->vector, numbers, count);
+    return true;
+}
