@@ -109,7 +109,9 @@ main(int count, char **arguments)
 {
     /* Only the character set follows the locale: numbers in SQL, CSV and JSON keep their point. */
     setlocale(LC_CTYPE, "");
+    /* A closed pipe or a file past its size limit is then an error that can be reported. */
     signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
 
     PxExit status = count > 0 ? dispatch(arguments + 1) : px_cli_print_help();
     int failure = px_cli_output_error();

@@ -21,7 +21,7 @@ const PxRule px_rules[] = {
       "The statement ran below the DOP it asked for",
       "A statement takes the servers it can get when it starts, and never more. A downgrade is "
       "silent: the plan keeps its PX lines." },
-    { "forced-serial", px_check_forced_serial, false, "table-function",
+    { "forced-serial", px_check_forced_serial, false, "plan-shapes",
       "A parallel plan was run serially",
       "The plan was costed for PX servers and the coordinator ran all of it, so it may be worse "
       "than the best serial plan." },
@@ -29,18 +29,18 @@ const PxRule px_rules[] = {
       "The statement waited in the parallel statement queue",
       "A parallel statement waits while its servers would take the pool past "
       "parallel_servers_target, and while any other waits ahead of it." },
-    { "serial-to-parallel", px_check_serial_to_parallel, false, "operators",
+    { "serial-to-parallel", px_check_serial_to_parallel, false, "plan-shapes",
       "One process feeds the PX servers",
       "Everything below this send runs in one process, and the servers above it can go no faster "
       "than that." },
-    { "serial-dml", px_check_serial_dml, true, "operators", "The write is serial",
+    { "serial-dml", px_check_serial_dml, true, "plan-shapes", "The write is serial",
       "Servers run the query, then every row passes through the coordinator, which writes alone." },
-    { "multiple-dfo-trees", px_check_multiple_dfo_trees, false, "operators",
+    { "multiple-dfo-trees", px_check_multiple_dfo_trees, false, "plan-shapes",
       "The plan has several DFO trees",
       "Each PX COORDINATOR takes its own servers when it starts, so the statement can hold more "
       "than twice its DOP, each tree can be downgraded, and rows between trees pass through one "
       "process." },
-    { "buffered-join", px_check_buffered_join, false, "operators",
+    { "buffered-join", px_check_buffered_join, false, "plan-shapes",
       "A hash join buffers its probe input",
       "A DFO tree runs one producer and consumer pair at a time, so this join stores all of its "
       "second input before it sends a row. A large input goes to temp even when the hash table "
@@ -50,7 +50,7 @@ const PxRule px_rules[] = {
     { "workarea-spill", px_check_workarea_spill, false, "anti-join", "A work area spilled to temp",
       "The data did not fit in the memory that one work area may use, so it was written out and "
       "read back." },
-    { "cardinality-misestimate", px_check_cardinality, true, "operators",
+    { "cardinality-misestimate", px_check_cardinality, true, "plan-shapes",
       "A row estimate is far off",
       "Join order, join method, distribution and memory are all chosen from estimates, so the "
       "lines above this one may suit a different amount of data." },

@@ -176,15 +176,16 @@ SELECT COUNT(*), MAX(id) FROM walk;
 
 --@ variant cyclic-recursion
 --@ explain Each product leads to one other, so every walk ends in a cycle.
+--@ targets builtin,duckdb
 WITH walk (id) AS (
   SELECT id FROM products WHERE id <= 100 UNION ALL
   SELECT 1 + MOD(p.barcode, &products) FROM walk w JOIN products p ON p.id = w.id)
 CYCLE id SET looped TO 'Y' DEFAULT 'N'
 SELECT COUNT(*) FROM walk;
---@ on others: WITH RECURSIVE walk (id, path, looped) AS (
+--@ on duckdb: WITH RECURSIVE walk (id, path, looped) AS (
 --@     SELECT id, ARRAY[id], false FROM products WHERE id <= 100 UNION ALL
 --@     SELECT 1 + MOD(p.barcode, &products), w.path || ARRAY[1 + MOD(p.barcode, &products)],
---@            1 + MOD(p.barcode, &products) = ANY (w.path)
+--@            list_contains(w.path, 1 + MOD(p.barcode, &products))
 --@     FROM walk w JOIN products p ON p.id = w.id WHERE NOT w.looped)
 --@   SELECT COUNT(*) FROM walk
 

@@ -1,5 +1,5 @@
 /*
- * case.h - one variant at one point while it is being measured. For this folder.
+ * case.h - one variant at one point while it is being measured.
  */
 #pragma once
 

@@ -201,6 +201,9 @@ px_function_apply_plain(PxCall *call, const PxVector *const *arguments, size_t c
     PxBatchCall batch = { call, arguments, count, function->variant, result };
     bool constant = !(function->traits & PX_TRAIT_VOLATILE);
 
+    /* A batch of long texts takes tens of megabytes, in each call and in each server. */
+    if (px_kind_is_text(call->result_type.kind) && px_memory_used() > px_memory_limit())
+        return px_fail_memory(error);
     for (size_t i = 0; i < call->argument_count; i++)
         constant &= arguments[i]->constant;
     if (function->kernel != NULL && function->kernel(&batch)) {
