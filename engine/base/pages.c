@@ -1,6 +1,6 @@
 /*
- * Small blocks come from malloc. Medium ones are carved, by size class, from slabs of one huge
- * page. Large ones are runs of huge pages. Free runs are kept in address order and joined with
+ * Small blocks come from malloc. Medium ones are carved, by size class, from slabs. Slabs and
+ * large blocks are runs of huge pages. Free runs are kept in address order and joined with
  * their neighbours, so memory freed in one shape serves the next request in another.
  */
 #include "base/pages.h"
@@ -15,9 +15,15 @@
 
 #define HUGE_PAGE ((size_t)2 << 20)
 #define SLAB_HEADER ((size_t)64)
-#define HEADROOM ((size_t)128)
-#define LARGEST_MEDIUM (((size_t)896 << 10) + HEADROOM)
+#define HEADROOM ((size_t)512)
+#define LARGEST_MEDIUM (((size_t)1 << 20) + HEADROOM)
 #define CLASS_COUNT 96
+
+/* What is left over at a slab's end is then a small share of it. */
+#define FEWEST_SLAB_BLOCKS 15
+
+/* A medium block is preceded by its slab's address, padded to a cache line. */
+#define SLAB_LINK ((size_t)64)
 
 /* Sanitizers watch malloc's blocks only. */
 #ifdef PX_SANITIZED
@@ -35,6 +41,7 @@ typedef struct Slab {
     struct Slab *next; /* among its class's slabs that have room */
     struct Slab *previous;
     void *free_blocks;
+    size_t size;
     size_t carved; /* offset of the first byte never handed out */
     size_t live;
 } Slab;
@@ -43,6 +50,18 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static Run *free_runs;
 static Slab *open_slabs[CLASS_COUNT];
 static atomic_size_t kept_bytes;
+
+static size_t
+whole_pages(size_t size)
+{
+    return (size + HUGE_PAGE - 1) & ~(HUGE_PAGE - 1);
+}
+
+static Slab **
+slab_link(void *block)
+{
+    return (Slab **)((char *)block - SLAB_LINK);
+}
 
 static void *
 map_run(size_t size)
@@ -167,7 +186,7 @@ size_class(size_t *size)
 static bool
 slab_is_full(const Slab *slab, size_t size)
 {
-    return slab->free_blocks == NULL && slab->carved + size > HUGE_PAGE;
+    return slab->free_blocks == NULL && slab->carved + SLAB_LINK + size > slab->size;
 }
 
 static void
@@ -198,18 +217,21 @@ take_medium(size_t *size)
     Slab *slab = open_slabs[class];
 
     if (slab == NULL) {
-        slab = take_run(HUGE_PAGE);
+        size_t slab_size = whole_pages(SLAB_HEADER + FEWEST_SLAB_BLOCKS * (SLAB_LINK + *size));
+
+        slab = take_run(slab_size);
         if (slab == NULL)
             return NULL;
-        *slab = (Slab){ .carved = SLAB_HEADER };
+        *slab = (Slab){ .size = slab_size, .carved = SLAB_HEADER };
         open_slab(slab, class);
     }
     void *block = slab->free_blocks;
     if (block != NULL) {
         slab->free_blocks = *(void **)block;
     } else {
-        block = (char *)slab + slab->carved;
-        slab->carved += *size;
+        block = (char *)slab + slab->carved + SLAB_LINK;
+        *slab_link(block) = slab;
+        slab->carved += SLAB_LINK + *size;
     }
     slab->live++;
     if (slab_is_full(slab, *size))
@@ -221,7 +243,7 @@ static void
 give_medium(void *block, size_t size)
 {
     size_t class = size_class(&size);
-    Slab *slab = (Slab *)((uintptr_t)block & ~(HUGE_PAGE - 1));
+    Slab *slab = *slab_link(block);
 
     if (slab_is_full(slab, size))
         open_slab(slab, class);
@@ -229,7 +251,7 @@ give_medium(void *block, size_t size)
     slab->free_blocks = block;
     if (--slab->live == 0) {
         close_slab(slab, class);
-        give_run(slab, HUGE_PAGE);
+        give_run(slab, slab->size);
     }
 }
 
@@ -244,7 +266,7 @@ px_pages_take(size_t *size)
     if (*size <= LARGEST_MEDIUM) {
         block = take_medium(size);
     } else {
-        *size = (*size + HUGE_PAGE - 1) & ~(HUGE_PAGE - 1);
+        *size = whole_pages(*size);
         block = take_run(*size);
     }
     pthread_mutex_unlock(&lock);

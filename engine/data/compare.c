@@ -196,7 +196,8 @@ match_column(const PxVector *left, const PxRow *left_rows, const PxVector *right
     } else if (plain && left->form == PX_FORM_TEXT) {
         for (size_t i = 0; i < count; i++)
             same[i] &= px_text_equal(&left->texts[left_rows[i]], &right->texts[right_rows[i]]);
-    } else if (left->form == PX_FORM_INTEGER && right->form == PX_FORM_INTEGER && left->scale == right->scale) {
+    } else if (left->form == PX_FORM_INTEGER && right->form == PX_FORM_INTEGER &&
+               left->scale == right->scale) {
         for (size_t i = 0; i < count; i++) {
             bool is_null = px_vector_is_null(left, left_rows[i]);
 

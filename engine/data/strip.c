@@ -8,6 +8,10 @@
 #define FEWEST_ROWS_FOR_DICTIONARY 256
 #define NO_ENTRY UINT16_MAX
 
+/* Values of this width are moved as whole words, so a strip ends in a word of padding. */
+#define ODD_WIDTH 5
+#define ODD_MASK ((UINT64_C(1) << (8 * ODD_WIDTH)) - 1)
+
 /* A dictionary in the making. */
 typedef struct {
     uint16_t slots[4 * MOST_DICTIONARY_ENTRIES];
@@ -107,7 +111,26 @@ measure_integers(PxStrip *strip, const PxVector *values)
         strip->bounds = (PxBounds){ 0, 0 };
 
     uint64_t span = (uint64_t)strip->bounds.highest - (uint64_t)strip->bounds.lowest;
-    strip->width = span <= UINT8_MAX ? 1 : span <= UINT16_MAX ? 2 : span <= UINT32_MAX ? 4 : 8;
+    size_t bytes = span == 0 ? 0 : (g_bit_storage(span) + 7) / 8;
+    /* Three bytes save too little to pay for slower reads, and eight are read where they lie. */
+    strip->width = (uint8_t)(bytes == 3 ? 4 : bytes > ODD_WIDTH ? 8 : bytes);
+}
+
+PX_INLINE void
+store_word(char *place, uint64_t value)
+{
+    uint64_t word = GUINT64_TO_LE(value);
+
+    memcpy(place, &word, sizeof(word));
+}
+
+PX_INLINE uint64_t
+load_word(const char *place)
+{
+    uint64_t word;
+
+    memcpy(&word, place, sizeof(word));
+    return GUINT64_FROM_LE(word);
 }
 
 PX_INLINE void
@@ -123,6 +146,8 @@ pack_width(void *restrict packed, const int64_t *restrict values, const uint8_t 
             ((uint16_t *)packed)[i] = (uint16_t)(value - lowest);
         else if (width == 4)
             ((uint32_t *)packed)[i] = (uint32_t)(value - lowest);
+        else if (width == ODD_WIDTH)
+            store_word((char *)packed + i * ODD_WIDTH, (uint64_t)(value - lowest));
         else
             ((int64_t *)packed)[i] = value;
     }
@@ -139,7 +164,9 @@ pack_integers(const PxStrip *strip, const int64_t *values)
         pack_width(strip->data, values, strip->nulls, strip->count, lowest, 2);
     else if (strip->width == 4)
         pack_width(strip->data, values, strip->nulls, strip->count, lowest, 4);
-    else
+    else if (strip->width == ODD_WIDTH)
+        pack_width(strip->data, values, strip->nulls, strip->count, lowest, ODD_WIDTH);
+    else if (strip->width == 8)
         pack_width(strip->data, values, strip->nulls, strip->count, lowest, 8);
 }
 
@@ -187,7 +214,7 @@ pack(const PxStrip *header, const PxVector *values, const Encoder *encoder)
     size_t size = header->form == PX_FORM_TEXT ? text_offset + text_count * sizeof(PxText) +
                                                      long_text_bytes(texts, text_count)
                                                : data_offset + header->count * header->width;
-    char *block = px_try_allocate(NULL, size);
+    char *block = px_try_allocate(NULL, size + sizeof(uint64_t));
 
     if (block == NULL)
         return NULL;
@@ -264,12 +291,17 @@ unpack_width(int64_t *restrict values, const void *restrict packed, const PxRow 
     for (size_t i = 0; i < count; i++) {
         size_t row = rows != NULL ? rows[i] : i;
 
-        if (width == 1)
+        if (width == 0)
+            values[i] = lowest;
+        else if (width == 1)
             values[i] = lowest + ((const uint8_t *)packed)[row];
         else if (width == 2)
             values[i] = lowest + ((const uint16_t *)packed)[row];
-        else
+        else if (width == 4)
             values[i] = lowest + ((const uint32_t *)packed)[row];
+        else
+            values[i] =
+                lowest + (int64_t)(load_word((const char *)packed + row * ODD_WIDTH) & ODD_MASK);
     }
 }
 
@@ -277,12 +309,16 @@ PX_KERNEL static void
 unpack_integers(int64_t *values, const void *packed, const PxRow *rows, size_t count,
                 int64_t lowest, size_t width)
 {
-    if (width == 1)
+    if (width == 0)
+        unpack_width(values, packed, rows, count, lowest, 0);
+    else if (width == 1)
         unpack_width(values, packed, rows, count, lowest, 1);
     else if (width == 2)
         unpack_width(values, packed, rows, count, lowest, 2);
-    else
+    else if (width == 4)
         unpack_width(values, packed, rows, count, lowest, 4);
+    else
+        unpack_width(values, packed, rows, count, lowest, ODD_WIDTH);
 }
 
 static void

@@ -20,7 +20,8 @@ px_accumulator_new(PxOperator *self, const PxMeasure *measure, const PxList *lay
     accumulator->picked = PX_NEW_ARRAY(arena, PxVector, accumulator->inputs.count + 1);
     accumulator->scratch = px_columns_new(arena, 2);
     accumulator->is_grouped = self->node->keys.count > 0;
-    accumulator->seen = measure->distinct ? px_key_table_new(arena, 1 + accumulator->is_grouped) : NULL;
+    accumulator->seen =
+        measure->distinct ? px_key_table_new(arena, 1 + accumulator->is_grouped) : NULL;
     if (measure->kind > PX_MEASURE_MAX)
         accumulator->collected = px_flat_rows_new(arena, accumulator->inputs.count + 1);
     return accumulator;
@@ -163,7 +164,8 @@ select_rows(PxAccumulator *accumulator, size_t count, PxRow *rows)
     size_t found = 0;
 
     if (accumulator->seen != NULL &&
-        !px_key_table_add(accumulator->seen, accumulator->picked + !accumulator->is_grouped, count, numbers))
+        !px_key_table_add(accumulator->seen, accumulator->picked + !accumulator->is_grouped, count,
+                          numbers))
         return 0;
     for (PxRow row = 0; row < count; row++) {
         bool is_new = accumulator->seen == NULL || numbers[row] == known;

@@ -2,8 +2,9 @@
 
 #include "data/hash.h"
 
-/* A stage's columns should each fit a core's cache while they are sorted. */
-#define MOST_STAGE_ROWS ((size_t)1 << 17)
+/* A stage's columns should each fit a core's cache while they are sorted. With a batch less than
+ * a power of two, a column of text and its header fill one huge page and not two. */
+#define MOST_STAGE_ROWS (((size_t)1 << 17) - PX_BATCH_ROWS)
 #define FEWEST_STAGE_ROWS ((size_t)1 << 13)
 #define FEWEST_STAGE_TEXT ((size_t)1 << 20)
 

@@ -86,8 +86,8 @@ put_or_spool(Send *send, size_t lane, PxChunk *chunk)
         if (was_idle && fetches == execution->fetches)
             execution->spooling = true;
     }
-    int64_t spooled = execution->spooled_bytes +=
-        (int64_t)px_chunk_bytes(chunk) + (int64_t)sizeof(PxChunk);
+    int64_t bytes = (int64_t)(px_chunk_bytes(chunk) + sizeof(PxChunk));
+    int64_t spooled = atomic_fetch_add(&execution->spooled_bytes, bytes) + bytes;
     return (spooled <= SPOOL_MEMORY || px_spill_chunk(&send->base, chunk)) &&
            put(send, lane, chunk, PX_AT_ONCE);
 }

@@ -85,7 +85,7 @@ bool px_plan_graph_algorithms(PxPlanner *planner, GError **error);
 /* placement.c, join_placement.c and exchange.c */
 PxNode *px_place(PxPlanner *planner, PxNode *node);
 PxNode *px_place_serial(PxPlanner *planner, PxNode *node);
-PxNode *px_place_join(PxPlanner *planner, PxNode *join);
+PxNode *px_place_join(PxPlanner *planner, PxNode *node);
 void px_share_build(PxPlanner *planner, PxNode *join, PxNode *build);
 PxNode *px_gather(PxPlanner *planner, PxNode *node, PxSendMethod method);
 PxNode *px_send(PxPlanner *planner, PxNode *node, PxSendMethod method, const PxList *keys);

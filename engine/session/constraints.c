@@ -130,7 +130,7 @@ check_condition(PxCommand *command, PxDefinition *definition, const PxTable *row
                        "cannot validate (%s) - check constraint violated", name);
         fine = *command->error == NULL;
     }
-    g_autoptr(PxCursor) cursor = px_command_finish(&query, fine);
+    G_GNUC_UNUSED g_autoptr(PxCursor) cursor = px_command_finish(&query, fine);
     return fine;
 }
 

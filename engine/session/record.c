@@ -221,7 +221,7 @@ downgrade_class(int requested, int granted)
 
     if (granted == requested || granted == 1)
         return granted == requested ? PX_STAT_NOT_DOWNGRADED : PX_STAT_TO_SERIAL;
-    return PX_STAT_DOWNGRADED_1 + MIN(lost_percent / 25, 3);
+    return (PxStatistic)(PX_STAT_DOWNGRADED_1 + MIN(lost_percent / 25, 3));
 }
 
 static void

@@ -10,7 +10,8 @@
 --@ compute depth = GREATEST(10, CEIL(&sales / 5000))
 
 CREATE TABLE numbers AS SELECT level AS n FROM dual CONNECT BY level <= &sales;
---@ on others: CREATE TABLE numbers AS SELECT n FROM generate_series(1, &sales) AS series (n)
+--@ on others: CREATE TABLE numbers AS
+--@   SELECT CAST(n AS BIGINT) AS n FROM generate_series(1, &sales) AS series (n)
 
 CREATE TABLE seeds AS
 SELECT n, MOD(n * 2654435761, 2147483647) AS a, MOD(MOD(n * n, 2147483629) * 48271, 2147483647) AS b

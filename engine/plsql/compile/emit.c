@@ -99,7 +99,8 @@ shorten_paths(PxInstruction *instructions, size_t count)
         if (at->opcode == PX_OP_JUMP && instructions[at->c].opcode == PX_OP_LOOP)
             *at = instructions[at->c];
         else if (at->opcode == PX_OP_FETCH)
-            at->c = at[1].opcode == PX_OP_IF_FOUND && at[1].a == at->a && !(at[1].flags & PX_IF_TRUE);
+            at->c =
+                at[1].opcode == PX_OP_IF_FOUND && at[1].a == at->a && !(at[1].flags & PX_IF_TRUE);
     }
 }
 
@@ -123,7 +124,7 @@ px_pl_end_body(PxCompiler *compiler)
             code->instructions[i].c = step->target->position;
     }
     shorten_paths(code->instructions, body->steps.count);
-code->cells = PX_NEW_ARRAY(compiler->arena, PxCell, code->cell_count);
+    code->cells = PX_NEW_ARRAY(compiler->arena, PxCell, code->cell_count);
     PX_EACH (Constant, constant, &body->constants)
         code->cells[constant->cell] = constant->value;
     code->references = PX_NEW_ARRAY(compiler->arena, PxRegister, body->references.count);
