@@ -127,7 +127,6 @@ char *tui_run_name(const PxRun *run);
 
 /* running.c: starting tasks, steering them, and taking in what they give. */
 bool tui_is_running(Tui *tui);
-bool tui_is_idle(Tui *tui);
 bool tui_can_pause(Tui *tui);
 bool tui_can_resume(Tui *tui);
 bool tui_can_rerun(Tui *tui);

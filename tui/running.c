@@ -16,8 +16,8 @@ tui_is_running(Tui *tui)
     return tui_task_is_running(tui->task);
 }
 
-bool
-tui_is_idle(Tui *tui)
+static bool
+is_idle(Tui *tui)
 {
     return !tui_is_running(tui);
 }
@@ -37,7 +37,7 @@ tui_can_resume(Tui *tui)
 bool
 tui_can_rerun(Tui *tui)
 {
-    return tui_is_idle(tui) && tui->last_jobs != NULL;
+    return is_idle(tui) && tui->last_jobs != NULL;
 }
 
 /* A task changes its jobs, and has them on another thread. */

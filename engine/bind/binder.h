@@ -62,7 +62,3 @@ bool px_bind_graph_definition(PxStatement *statement, const PxBindHost *host,
 /* Evaluates an expression that reads no table. With a type, it is converted as for a column. */
 bool px_bind_constant(PxStatement *statement, const PxBindHost *host, const PxAstExpression *ast,
                       const PxType *type, PxValue *value, GError **error);
-
-/* Evaluates the arguments of a CALL, adding a PxSqlValue for each. */
-bool px_bind_arguments(PxStatement *statement, const PxBindHost *host, const PxAstExpression *call,
-                       PxList *arguments, GError **error);

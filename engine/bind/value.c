@@ -250,16 +250,6 @@ px_bind_argument_list(PxBinder *binder, const PxAstExpression *call, PxList *arg
 }
 
 bool
-px_bind_arguments(PxStatement *statement, const PxBindHost *host, const PxAstExpression *call,
-                  PxList *arguments, GError **error)
-{
-    PxBinder binder = px_binder(statement, host, error);
-
-    px_enter_block(&binder, NULL);
-    return px_bind_argument_list(&binder, call, arguments);
-}
-
-bool
 px_bind_constant(PxStatement *statement, const PxBindHost *host, const PxAstExpression *ast,
                  const PxType *type, PxValue *value, GError **error)
 {

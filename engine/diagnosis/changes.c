@@ -295,9 +295,3 @@ px_plan_changes_to_json(const PxPlanChanges *changes)
 {
     return px_record_to_json(&px_plan_changes_record, changes);
 }
-
-const char *
-px_change_kind_name(PxChangeKind kind)
-{
-    return kinds[kind];
-}

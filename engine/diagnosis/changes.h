@@ -41,7 +41,4 @@ PxPlanChanges *px_plan_changes_new(const PxProfile *good, const PxProfile *bad);
 void px_plan_changes_free(PxPlanChanges *changes);
 json_t *px_plan_changes_to_json(const PxPlanChanges *changes);
 
-/* "dop", "operation", "temp", "rows", "wait" or "time". */
-const char *px_change_kind_name(PxChangeKind kind);
-
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PxPlanChanges, px_plan_changes_free)

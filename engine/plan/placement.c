@@ -23,8 +23,8 @@ adopt(PxNode *node, PxNode *child)
     return node;
 }
 
-PxNode *
-px_iterate(PxPlanner *planner, PxNode *node, PxGranules granules)
+static PxNode *
+iterate(PxPlanner *planner, PxNode *node, PxGranules granules)
 {
     node->parallel = true;
     PxNode *iterator = px_node_new(planner->arena, PX_NODE_ITERATOR, node);
@@ -227,7 +227,7 @@ px_place(PxPlanner *planner, PxNode *node)
     switch (node->kind) {
     case PX_NODE_SCAN:
     case PX_NODE_GENERATOR:
-        return px_wants_parallel(planner, node) ? px_iterate(planner, node, PX_GRANULE_ROWS) : node;
+        return px_wants_parallel(planner, node) ? iterate(planner, node, PX_GRANULE_ROWS) : node;
     case PX_NODE_FETCH:
         px_hint_refuse(px_hint_find(&node->hints, PX_HINT_PARALLEL),
                        "a serial index scan was cheaper");

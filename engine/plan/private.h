@@ -91,7 +91,6 @@ PxNode *px_gather(PxPlanner *planner, PxNode *node, PxSendMethod method);
 PxNode *px_send(PxPlanner *planner, PxNode *node, PxSendMethod method, const PxList *keys);
 PxNode *px_enter_servers(PxPlanner *planner, PxNode *node, bool spread);
 PxNode *px_without_queues(PxPlanner *planner, PxNode *node);
-PxNode *px_iterate(PxPlanner *planner, PxNode *node, PxGranules granules);
 bool px_is_parallel_send(const PxNode *send);
 
 /* routines.c */

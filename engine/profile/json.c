@@ -192,18 +192,6 @@ px_profile_from_json(const json_t *json, GError **error)
 }
 
 json_t *
-px_snapshot_to_json(const PxSnapshot *snapshot)
-{
-    return px_record_to_json(&px_snapshot_record, snapshot);
-}
-
-PxSnapshot *
-px_snapshot_from_json(const json_t *json, GError **error)
-{
-    return px_record_from_json(&px_snapshot_record, json, error);
-}
-
-json_t *
 px_timeline_to_json(const PxTimeline *timeline)
 {
     return px_record_to_json(&px_timeline_record, timeline);

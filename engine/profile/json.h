@@ -12,10 +12,8 @@
 
 /* These return a new reference. */
 json_t *px_profile_to_json(const PxProfile *profile);
-json_t *px_snapshot_to_json(const PxSnapshot *snapshot);
 json_t *px_timeline_to_json(const PxTimeline *timeline);
 
 /* These return NULL with a PX_INPUT_ERROR that names the key at fault. */
 PxProfile *px_profile_from_json(const json_t *json, GError **error);
-PxSnapshot *px_snapshot_from_json(const json_t *json, GError **error);
 PxTimeline *px_timeline_from_json(const json_t *json, GError **error);

@@ -62,7 +62,6 @@ struct PxRecordType {
                                 name##_free }
 
 extern const PxRecordType px_series_record;
-extern const PxRecordType px_snapshot_record;
 extern const PxRecordType px_timeline_record;
 extern const PxRecordType px_cursor_info_record;
 extern const PxRecordType px_profile_record;

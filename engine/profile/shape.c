@@ -197,16 +197,6 @@ px_shape_free(PxShape *shape)
     g_free(shape);
 }
 
-int64_t
-px_place_subtree_time(const PxPlace *place)
-{
-    int64_t time = PX_UNKNOWN;
-
-    for (const PxPlace *next = place; next <= place->last; next++)
-        time = px_figure_add(time, next->line->own_time);
-    return time;
-}
-
 bool
 px_place_queue(const PxPlace *send, int64_t *tree, int64_t *queue)
 {

@@ -60,9 +60,6 @@ void px_shape_free(PxShape *shape);
 /* The place of the line with this id, or NULL. */
 PxPlace *px_shape_find(const PxShape *shape, int64_t id);
 
-/* The own times of a subtree added up, or PX_UNKNOWN. O(its size). */
-int64_t px_place_subtree_time(const PxPlace *place);
-
 /* Whether its operation holds these whole words, such as "ANTI" or "GROUP BY". */
 bool px_place_says(const PxPlace *place, const char *words);
 

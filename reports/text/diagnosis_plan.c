@@ -98,10 +98,10 @@ append_pairs(GString *output, const PxStyle *style, const PxPlanChanges *changes
     g_autoptr(PxGrid) grid = px_grid_new();
 
     px_grid_add_column(grid, "Id", PX_GRID_NUMBER);
-    px_grid_add_column(grid, "Good", PX_GRID_TEXT);
+    px_grid_add_column(grid, "Before", PX_GRID_TEXT);
     px_grid_add_column(grid, "", PX_GRID_TEXT);
     px_grid_add_column(grid, "Id", PX_GRID_NUMBER);
-    px_grid_add_column(grid, "Bad", PX_GRID_TEXT);
+    px_grid_add_column(grid, "After", PX_GRID_TEXT);
     for (guint i = 0; i < changes->pairs->len; i++) {
         const PxLinePair *pair = changes->pairs->pdata[i];
         const PxPlanLine *left = px_profile_line(good, pair->good_line);
@@ -120,8 +120,8 @@ append_ranked_changes(GString *output, const PxStyle *style, const GPtrArray *ch
     g_autoptr(PxGrid) grid = px_grid_new();
 
     px_grid_add_column(grid, "Time added", PX_GRID_NUMBER | PX_GRID_OPTIONAL);
-    px_grid_add_column(grid, "Good", PX_GRID_NUMBER | PX_GRID_OPTIONAL);
-    px_grid_add_column(grid, "Bad", PX_GRID_NUMBER | PX_GRID_OPTIONAL);
+    px_grid_add_column(grid, "Before", PX_GRID_NUMBER | PX_GRID_OPTIONAL);
+    px_grid_add_column(grid, "After", PX_GRID_NUMBER | PX_GRID_OPTIONAL);
     px_grid_add_column(grid, "Change", PX_GRID_TEXT);
     for (guint i = 0; i < MIN(changes->len, MOST_CHANGES); i++) {
         const PxChange *change = changes->pdata[i];
@@ -143,7 +143,7 @@ px_append_changes(GString *output, const PxStyle *style, const PxProfile *good,
 {
     g_autoptr(PxPlanChanges) changes = px_plan_changes_new(good, bad);
 
-    px_append_toned(output, style, PX_TONE_STRONG, "What changed from the good plan");
+    px_append_toned(output, style, PX_TONE_STRONG, "What changed");
     g_string_append_c(output, '\n');
     if (px_known(good->elapsed) && px_known(bad->elapsed))
         g_string_append_printf(output, "  Elapsed time went from %s to %s.\n",

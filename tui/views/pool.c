@@ -28,8 +28,8 @@ tui_pool_counts(const PxSnapshot *snapshot)
     return counts;
 }
 
-int64_t
-tui_pool_total(TuiPoolCounts counts)
+static int64_t
+pool_total(TuiPoolCounts counts)
 {
     int64_t total = 0;
 
@@ -71,7 +71,7 @@ tui_server_fill(PxServerState state)
 void
 tui_put_meter(TuiPen *pen, TuiPoolCounts counts, int width)
 {
-    int64_t total = MAX(tui_pool_total(counts), 1);
+    int64_t total = MAX(pool_total(counts), 1);
     int64_t counted = 0;
     int filled = 0;
 

@@ -126,7 +126,6 @@ typedef struct {
 } TuiPoolCounts;
 
 TuiPoolCounts tui_pool_counts(const PxSnapshot *snapshot);
-int64_t tui_pool_total(TuiPoolCounts counts);
 TuiInk tui_server_ink(PxServerState state);
 const char *tui_server_glyph(PxServerState state);
 const char *

@@ -135,12 +135,6 @@ px_checker_interpreter(PxChecker *checker)
     return checker->interpreter;
 }
 
-const PxScriptStep *
-px_checker_query(const PxChecker *checker)
-{
-    return checker->query;
-}
-
 const char *
 px_checker_columns(const PxChecker *checker)
 {

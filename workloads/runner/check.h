@@ -54,8 +54,6 @@ bool px_checker_prepare(PxChecker *checker, const GPtrArray *steps, const char *
 /* Runs the query once. The first trial is the serial one: DOP 1 and seed 0. It keeps the trial. */
 const PxCheckTrial *px_checker_try(PxChecker *checker, int dop, int seed);
 
-const PxScriptStep *px_checker_query(const PxChecker *checker);
-
 /* The query's column names, as CSV. */
 const char *px_checker_columns(const PxChecker *checker);
 

@@ -206,8 +206,8 @@ px_answer_add_csv(PxAnswer *answer, const char *text, size_t length)
     csv_free(&parser);
 }
 
-bool
-px_answer_is_whole(const PxAnswer *answer)
+static bool
+answer_is_whole(const PxAnswer *answer)
 {
     return answer->rows <= answer->read_limit;
 }
@@ -215,8 +215,8 @@ px_answer_is_whole(const PxAnswer *answer)
 bool
 px_answer_equal(const PxAnswer *left, const PxAnswer *right)
 {
-    return left->rows == right->rows && (left->digest == right->digest ||
-                                         !px_answer_is_whole(left) || !px_answer_is_whole(right));
+    return left->rows == right->rows &&
+           (left->digest == right->digest || !answer_is_whole(left) || !answer_is_whole(right));
 }
 
 char *

@@ -33,9 +33,6 @@ void px_answer_end_row(PxAnswer *answer);
 /* Adds rows from RFC 4180 text with no header. An empty line is a row with one NULL. */
 void px_answer_add_csv(PxAnswer *answer, const char *text, size_t length);
 
-/* Whether every row was read, and not only counted. */
-bool px_answer_is_whole(const PxAnswer *answer);
-
 /* Where either is not whole, only the counts are compared. */
 bool px_answer_equal(const PxAnswer *left, const PxAnswer *right);
 

@@ -263,7 +263,6 @@ void px_pl_statements(PxCompiler *compiler, const PxList *statements);
 void px_pl_block_body(PxCompiler *compiler, const PxPlBlock *block);
 void px_pl_loop_body(PxCompiler *compiler, const PxPlStatement *statement, PxLabel *end,
                      PxRegister cursor);
-const PxPlException *px_pl_find_exception(PxCompiler *compiler, const PxPlNode *node);
 
 /* cursor.c */
 void px_pl_sql_statement(PxCompiler *compiler, const PxPlStatement *statement);

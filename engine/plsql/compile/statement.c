@@ -14,8 +14,8 @@ assign(PxCompiler *compiler, const PxPlStatement *statement)
     px_pl_store(compiler, &target, &value);
 }
 
-const PxPlException *
-px_pl_find_exception(PxCompiler *compiler, const PxPlNode *node)
+static const PxPlException *
+find_exception(PxCompiler *compiler, const PxPlNode *node)
 {
     const PxPlSymbol *symbol = px_pl_find(compiler, node);
     const PxPlException *exception = symbol != NULL
@@ -44,7 +44,7 @@ handle(PxCompiler *compiler, const PxPlBranch *branch, bool is_last, PxLabel *en
                          "block");
         if (!takes_all)
             px_pl_jump(compiler, PX_OP_IF_CAUGHT, compiler->body->handling, 0, matched)->detail =
-                px_pl_find_exception(compiler, name);
+                find_exception(compiler, name);
     }
     if (!takes_all)
         px_pl_jump(compiler, PX_OP_JUMP, 0, 0, next);
@@ -84,7 +84,7 @@ raise_exception(PxCompiler *compiler, const PxPlStatement *statement)
 {
     if (statement->subject != NULL)
         px_pl_emit(compiler, PX_OP_RAISE, 0, 0, 0)->detail =
-            px_pl_find_exception(compiler, statement->subject);
+            find_exception(compiler, statement->subject);
     else if (compiler->body->handling != PX_NO_REGISTER)
         px_pl_emit(compiler, PX_OP_RAISE_AGAIN, compiler->body->handling, 0, 0);
     else
