@@ -36,13 +36,14 @@ SELECT /*+ PARALLEL(&dop) */ COUNT(b.region) FROM buyers b JOIN orders o ON o.bu
 
 --@ variant serial-insert
 --@ title A hinted INSERT without parallel DML
---@ define parallel_dml = DISABLE_PARALLEL_DML
+--@ define hints = APPEND
 --@ expect answer &orders
 --@ expect finding serial-dml
+--@ expect no finding hint-ignored
 --@ before
 CREATE TABLE copied (id NUMBER, buyer NUMBER, amount NUMBER);
 --@ timed
-INSERT /*+ APPEND PARALLEL(&dop) &parallel_dml */ INTO copied SELECT * FROM orders;
+INSERT /*+ &hints PARALLEL(&dop) */ INTO copied SELECT * FROM orders;
 --@ after
 COMMIT;
 SELECT COUNT(*) FROM copied;
@@ -52,7 +53,7 @@ SELECT COUNT(*) FROM copied;
 --@ title The same with ENABLE_PARALLEL_DML
 --@ like serial-insert
 --@ fixes serial-insert
---@ define parallel_dml = ENABLE_PARALLEL_DML
+--@ define hints = APPEND ENABLE_PARALLEL_DML
 --@ expect answer &orders
 --@ expect no finding serial-dml
 --@ after

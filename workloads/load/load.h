@@ -1,5 +1,5 @@
 /*
- * load.h - a CSV or TSV file as the rows of a table. docs/own-data.md lists what it understands.
+ * load.h - a CSV or TSV file as the rows of a table. docs/loading.md lists what it understands.
  *
  * The file is read on every core. Types come from the table if it exists, and otherwise from every
  * row. A file that can be read in two ways is an error that names the line and the option that
