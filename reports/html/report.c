@@ -404,6 +404,10 @@ px_report_save(const PxReport *report, const PxStore *store, const char *path, G
                              path);
     if (g_mkdir_with_parents(folder, 0777) != 0)
         return px_fail_input(error, "%s: %s", folder, g_strerror(errno));
-    return g_file_set_contents(realpath(path, resolved) != NULL ? resolved : path, report->html, -1,
-                               error);
+    if (g_file_set_contents(realpath(path, resolved) != NULL ? resolved : path, report->html, -1,
+                            error))
+        return true;
+    /* GLib's message names its temporary file. */
+    g_prefix_error(error, "cannot write %s: ", path);
+    return false;
 }

@@ -88,6 +88,7 @@ commands_answer_as_documented(void **state)
         { "pxbench compare 2 6 --format json --fail-over 1", 1, "\"failure\": \"regression\"",
           NULL },
         { "pxbench report -o runs.db", 1, "is the store", NULL },
+        { "pxbench report -o /proc/r.html", 1, "cannot write /proc/r.html: ", NULL },
         { "pxbench report --store none.db", 1, "holds no runs yet", NULL },
         { "pxbench delete", 2, "choose the runs", NULL },
         { "pxbench delete 1 nothing", 1, "no run or label", NULL },
