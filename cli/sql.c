@@ -53,7 +53,7 @@ run_standard_input(Script *script)
         run_ready_steps(script, reader);
     }
     script->going &= !px_control_is_stopped(script->control);
-    if (script->going && ferror(stdin))
+    if (script->going && !feof(stdin))
         px_fail_input(&error, "stdin: %s", g_strerror(errno));
     if (script->going && (error != NULL || !px_script_reader_finish(reader, &error)))
         give_up(script, error);

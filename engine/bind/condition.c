@@ -3,6 +3,10 @@
  */
 #include "bind/private.h"
 
+/* Up to this many terms stay as they were written, so that a plan shows them that way. */
+#define LONG_LIST 64
+#define ROWS_PER_GUARD 64
+
 static PxComparison
 comparison_of(const PxAstExpression *ast, bool negated)
 {
@@ -41,6 +45,29 @@ finish(PxExpression *junction)
     return junction != NULL && junction->operands.count == 1 ? px_operand(junction, 0) : junction;
 }
 
+/* Turns x = 1 OR x = 2, and x <> 1 AND x <> 2, into one test of membership. */
+static PxExpression *
+as_membership(PxBinder *binder, PxExpression *junction)
+{
+    bool negated = junction->kind == PX_CONDITION_AND;
+    PxExpression *membership = px_expression_new(binder->arena, PX_CONDITION_IN, NULL, NULL);
+
+    membership->negated = negated;
+    PX_EACH (PxExpression, test, &junction->operands) {
+        if (test->kind != PX_CONDITION_COMPARE ||
+            test->comparison != (negated ? PX_NOT_EQUAL : PX_EQUAL) ||
+            px_operand(test, 1)->kind != PX_EXPRESSION_LITERAL ||
+            px_is_null_literal(px_operand(test, 1)))
+            return junction;
+        if (membership->operands.count == 0)
+            px_list_add(binder->arena, &membership->operands, px_operand(test, 0));
+        if (!px_expression_equal(px_operand(membership, 0), px_operand(test, 0)))
+            return junction;
+        px_list_add(binder->arena, &membership->operands, px_operand(test, 1));
+    }
+    return membership->operands.count > 2 ? membership : junction;
+}
+
 static PxExpression *
 bind_junction(PxBinder *binder, const PxAstExpression *ast, bool negated)
 {
@@ -49,6 +76,8 @@ bind_junction(PxBinder *binder, const PxAstExpression *ast, bool negated)
     for (size_t i = 0; junction != NULL && i < ast->operands.count; i++)
         junction =
             extend(binder, junction, px_bind_condition(binder, ast->operands.items[i], negated));
+    if (junction != NULL && junction->operands.count > LONG_LIST)
+        return as_membership(binder, junction);
     return finish(junction);
 }
 
@@ -111,27 +140,53 @@ bind_between(PxBinder *binder, const PxAstExpression *ast, bool negated)
     return px_with_subject(binder, values.items[0], junction);
 }
 
-/* Turns x = 1 OR x = 2, and x <> 1 AND x <> 2, into one test of membership. */
+/* Puts a test of membership for each column before the comparisons with a few rows. */
 static PxExpression *
-as_membership(PxBinder *binder, PxExpression *junction)
+guard_rows(PxBinder *binder, PxExpression *rows, size_t width)
 {
-    bool negated = junction->kind == PX_CONDITION_AND;
-    PxExpression *membership = px_expression_new(binder->arena, PX_CONDITION_IN, NULL, NULL);
+    bool for_all = rows->kind == PX_CONDITION_AND;
+    PxExpression *guarded = new_junction(binder, !for_all);
 
-    membership->negated = negated;
-    PX_EACH (PxExpression, test, &junction->operands) {
-        if (test->kind != PX_CONDITION_COMPARE ||
-            test->comparison != (negated ? PX_NOT_EQUAL : PX_EQUAL) ||
-            px_operand(test, 1)->kind != PX_EXPRESSION_LITERAL ||
-            px_is_null_literal(px_operand(test, 1)))
-            return junction;
-        if (membership->operands.count == 0)
-            px_list_add(binder->arena, &membership->operands, px_operand(test, 0));
-        if (!px_expression_equal(px_operand(membership, 0), px_operand(test, 0)))
-            return junction;
-        px_list_add(binder->arena, &membership->operands, px_operand(test, 1));
+    for (size_t column = 0; column < width; column++) {
+        PxExpression *tests = new_junction(binder, for_all);
+
+        PX_EACH (PxExpression, row, &rows->operands)
+            px_list_add(binder->arena, &tests->operands, px_operand(row, column));
+        PxExpression *membership = as_membership(binder, tests);
+        if (membership != tests)
+            extend(binder, guarded, membership);
     }
-    return membership->operands.count > 2 ? membership : junction;
+    return finish(extend(binder, guarded, rows));
+}
+
+/* In a long (a, b) IN ((1, 2), ...), a few look-ups spare most rows most of the comparisons. */
+static PxExpression *
+guard_row_list(PxBinder *binder, const PxExpression *list, size_t width)
+{
+    bool for_all = list->kind == PX_CONDITION_AND;
+    PxExpression *junction = new_junction(binder, for_all);
+
+    for (size_t first = 0; first < list->operands.count; first += ROWS_PER_GUARD) {
+        PxExpression *rows = new_junction(binder, for_all);
+
+        for (size_t i = first; i < MIN(first + ROWS_PER_GUARD, list->operands.count); i++)
+            px_list_add(binder->arena, &rows->operands, px_operand(list, i));
+        extend(binder, junction, guard_rows(binder, rows, width));
+    }
+    return junction;
+}
+
+/* Whether it is IN or NOT IN, and each of its many rows became one comparison for each column. */
+static bool
+is_long_row_list(const PxExpression *list, size_t width)
+{
+    PxExpressionKind row_kind = list->kind == PX_CONDITION_OR ? PX_CONDITION_AND : PX_CONDITION_OR;
+
+    PX_EACH (PxExpression, row, &list->operands) {
+        if (row->kind != row_kind || row->operands.count != width)
+            return false;
+    }
+    return list->operands.count > LONG_LIST;
 }
 
 static PxExpression *
@@ -159,6 +214,8 @@ bind_quantified(PxBinder *binder, const PxAstExpression *ast, bool negated)
     }
     if (junction == NULL)
         return NULL;
+    if (value == NULL && is_long_row_list(junction, left->operands.count))
+        return guard_row_list(binder, junction, left->operands.count);
     return px_with_subject(binder, value, finish(as_membership(binder, junction)));
 }
 

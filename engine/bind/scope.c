@@ -156,13 +156,14 @@ void
 px_read_hints(PxBinder *binder, const PxList *hints, const char *prefix)
 {
     PxBlock *block = binder->block;
+    PxList known = binder->statement->hints;
 
     block->name = px_arena_format(binder->arena, "%s$%d", prefix, ++binder->block_count);
     PX_EACH (PxAstHint, ast, hints) {
         PxHint *hint = NULL;
 
         /* A WITH query may be bound more than once, but its hints are reported once. */
-        PX_EACH (PxHint, earlier, &binder->statement->hints)
+        PX_EACH (PxHint, earlier, &known)
             hint = earlier->ast == ast ? earlier : hint;
         if (hint == NULL) {
             hint = px_hint_new(binder->arena, ast, block->name);

@@ -3,6 +3,7 @@
  */
 #include "bind/private.h"
 #include "expr/evaluator.h"
+#include "sql/parser.h"
 
 /* What stands for `subject` in a body that px_with_subject() will wrap. */
 PxExpression *
@@ -140,6 +141,10 @@ bind_case(PxBinder *binder, const PxAstExpression *ast)
 PxExpression *
 px_bind_value(PxBinder *binder, const PxAstExpression *ast)
 {
+    if (px_trees_exhaust_memory(binder->arena)) {
+        px_fail_memory(binder->error);
+        return NULL;
+    }
     switch (ast->kind) {
     case PX_AST_LITERAL:
         return bind_literal(binder, ast);

@@ -4,6 +4,8 @@
  */
 #include "bind/private.h"
 
+#define MOST_WITH_QUERIES 4096
+
 bool
 px_declare_with(PxBinder *binder, const PxList *with)
 {
@@ -12,6 +14,10 @@ px_declare_with(PxBinder *binder, const PxList *with)
     PX_EACH (PxAstWith, ast, with) {
         PxWithQuery *query = PX_NEW(binder->arena, PxWithQuery);
 
+        if (block->with_queries.count == MOST_WITH_QUERIES)
+            return px_fail_unsupported(binder->error, ast->offset,
+                                       "more than %d queries in one WITH clause",
+                                       MOST_WITH_QUERIES);
         PX_EACH (PxWithQuery, earlier, &block->with_queries) {
             if (strcmp(earlier->ast->name, ast->name) == 0)
                 return px_fail_at(binder->error, ast->offset, 32032,

@@ -8,7 +8,8 @@
 #include "data/vector.h"
 
 /* An array that receives a selection needs this many entries: kernels write past the last row. */
-#define PX_SELECTION_ROOM (PX_BATCH_ROWS + 8)
+#define PX_SELECTION_SLACK 8
+#define PX_SELECTION_ROOM (PX_BATCH_ROWS + PX_SELECTION_SLACK)
 
 /* 0, 1, 2, ... PX_BATCH_ROWS - 1. */
 const PxRow *px_all_rows(void);

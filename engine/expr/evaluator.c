@@ -1,12 +1,20 @@
 #include "expr/evaluator_private.h"
 
+/* Rounding up to a power of two, from this one, keeps growing rare. */
+#define FEWEST_SCRATCH_ROWS 64
+
 PxRow *
-px_evaluator_selection(PxEvaluator *evaluator, size_t index)
+px_evaluator_selection(PxEvaluator *evaluator, size_t index, size_t count)
 {
-    if (evaluator->selections == NULL)
+    if (count + PX_SELECTION_SLACK > evaluator->selection_room) {
+        size_t rows = (size_t)1 << g_bit_storage(MAX(count, FEWEST_SCRATCH_ROWS) - 1);
+
+        px_free(evaluator->selections);
+        evaluator->selection_room = rows + PX_SELECTION_SLACK;
         evaluator->selections =
-            px_allocate(evaluator->arena->account, sizeof(PxRow) * 3 * PX_SELECTION_ROOM);
-    return evaluator->selections + index * PX_SELECTION_ROOM;
+            px_allocate(evaluator->arena->account, sizeof(PxRow) * 2 * evaluator->selection_room);
+    }
+    return evaluator->selections + index * evaluator->selection_room;
 }
 
 const PxVector *
@@ -123,8 +131,8 @@ evaluate_case(PxEvaluator *evaluator, const PxBatch *batch, const PxRow *rows, s
 {
     size_t last = evaluator->expression->operands.count - 1;
     PxColumn *pieces = pieces_column(evaluator, rows);
-    PxRow *chosen = px_evaluator_selection(evaluator, 0);
-    PxRow *rest = px_evaluator_selection(evaluator, 1);
+    PxRow *chosen = px_evaluator_selection(evaluator, 0, count);
+    PxRow *rest = px_evaluator_selection(evaluator, 1, count);
     const PxRow *open = rows;
     size_t open_count = count;
 
@@ -157,7 +165,7 @@ evaluate_coalesce(PxEvaluator *evaluator, const PxBatch *batch, const PxRow *row
     begin_pieces(evaluator, pieces, rows, count);
     for (size_t i = 0; i < evaluator->expression->operands.count && open_count > 0; i++) {
         const PxVector *values = px_evaluate(evaluator->operands[i], batch, open, open_count);
-        PxRow *still_null = px_evaluator_selection(evaluator, i % 2);
+        PxRow *still_null = px_evaluator_selection(evaluator, i % 2, count);
 
         if (values == NULL || (i == 0 && values->nulls == NULL))
             return values;

@@ -37,7 +37,7 @@ const PxVector *px_evaluate(PxEvaluator *evaluator, const PxBatch *batch, const 
 
 /*
  * Lists the chosen rows for which a condition is true, and returns how many; none on failure.
- * `selected` has PX_SELECTION_ROOM entries and is not `rows`.
+ * `selected` has `count` + PX_SELECTION_SLACK entries and is not `rows`.
  */
 size_t px_select(PxEvaluator *evaluator, const PxBatch *batch, const PxRow *rows, size_t count,
                  PxRow *selected);

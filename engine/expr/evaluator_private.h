@@ -24,6 +24,7 @@ struct PxEvaluator {
     PxColumn result;
     PxMemo *memo;      /* for a costly CALL */
     PxRow *selections; /* scratch, made on first use */
+    size_t selection_room;
     union {
         size_t position;          /* VARIABLE */
         PxCall call;              /* CALL */
@@ -35,8 +36,11 @@ struct PxEvaluator {
     };
 };
 
-/* One of three scratch selections. They are off the stack because expressions nest deeply. */
-PxRow *px_evaluator_selection(PxEvaluator *evaluator, size_t index);
+/*
+ * One of two scratch selections from `count` rows, valid until a call with a greater count. They
+ * are off the stack because expressions nest deeply.
+ */
+PxRow *px_evaluator_selection(PxEvaluator *evaluator, size_t index, size_t count);
 
 /* Fills `arguments` from the first `operand_count` operands. */
 bool px_evaluate_operands(PxEvaluator *evaluator, size_t operand_count, const PxBatch *batch,

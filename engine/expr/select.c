@@ -10,13 +10,21 @@ size_t
 px_select(PxEvaluator *evaluator, const PxBatch *batch, const PxRow *rows, size_t count,
           PxRow *selected)
 {
+    const PxAccount *account = evaluator->arena->account;
+
+    /* Thousands of terms, each with buffers of its own, could exhaust memory within one batch. */
+    if (account != NULL && atomic_load_explicit(&account->exhausted, memory_order_relaxed)) {
+        if (evaluator->context->error == NULL)
+            px_fail_memory(&evaluator->context->error);
+        return 0;
+    }
     return evaluator->select(evaluator, batch, rows, count, selected);
 }
 
 static uint8_t *
-scratch_mask(PxEvaluator *evaluator, size_t index)
+scratch_mask(PxEvaluator *evaluator, size_t index, size_t count)
 {
-    return (uint8_t *)px_evaluator_selection(evaluator, index);
+    return (uint8_t *)px_evaluator_selection(evaluator, index, count);
 }
 
 static size_t
@@ -40,7 +48,7 @@ select_and(PxEvaluator *evaluator, const PxBatch *batch, const PxRow *rows, size
            PxRow *selected)
 {
     for (size_t i = 0, spare = 0; i < evaluator->expression->operands.count && count > 0; i++) {
-        PxRow *passed = px_evaluator_selection(evaluator, spare);
+        PxRow *passed = px_evaluator_selection(evaluator, spare, count);
         size_t found = px_select(evaluator->operands[i], batch, rows, count, passed);
 
         if (found < count) {
@@ -56,7 +64,7 @@ static size_t
 select_or(PxEvaluator *evaluator, const PxBatch *batch, const PxRow *rows, size_t count,
           PxRow *selected)
 {
-    PxRow *rest = px_evaluator_selection(evaluator, 0);
+    PxRow *rest = px_evaluator_selection(evaluator, 0, count);
     const PxRow *open = rows;
     size_t open_count = count;
 
@@ -77,7 +85,7 @@ static size_t
 select_not_true(PxEvaluator *evaluator, const PxBatch *batch, const PxRow *rows, size_t count,
                 PxRow *selected)
 {
-    PxRow *passed = px_evaluator_selection(evaluator, 0);
+    PxRow *passed = px_evaluator_selection(evaluator, 0, count);
     size_t found = px_select(evaluator->operands[0], batch, rows, count, passed);
 
     if (evaluator->context->error != NULL)
@@ -101,8 +109,8 @@ select_compare(PxEvaluator *evaluator, const PxBatch *batch, const PxRow *rows, 
         return !px_vector_is_null(left, 0) && !px_vector_is_null(right, 0) &&
                px_comparison_holds(comparison, px_compare_values(left, 0, right, 0));
     }
-    px_compare_vectors(comparison, left, right, count, scratch_mask(evaluator, 0));
-    return select_where(scratch_mask(evaluator, 0), true, rows, count, selected);
+    px_compare_vectors(comparison, left, right, count, scratch_mask(evaluator, 0, count));
+    return select_where(scratch_mask(evaluator, 0, count), true, rows, count, selected);
 }
 
 /* SAME and MAY_EQUAL: equality, and a rule for NULLs. */
@@ -111,7 +119,7 @@ select_alike(PxEvaluator *evaluator, const PxBatch *batch, const PxRow *rows, si
              PxRow *selected)
 {
     int nulls_needed = evaluator->expression->kind == PX_CONDITION_SAME ? 2 : 1;
-    uint8_t *mask = scratch_mask(evaluator, 0);
+    uint8_t *mask = scratch_mask(evaluator, 0, count);
 
     if (!px_evaluate_operands(evaluator, 2, batch, rows, count))
         return 0;
@@ -139,7 +147,7 @@ select_is_null(PxEvaluator *evaluator, const PxBatch *batch, const PxRow *rows, 
 static void
 find_among_few(PxEvaluator *evaluator, const PxVector *subject, size_t count, uint8_t *found)
 {
-    uint8_t *equal = scratch_mask(evaluator, 1);
+    uint8_t *equal = scratch_mask(evaluator, 1, count);
 
     memset(found, 0, count);
     for (size_t i = 1; i < evaluator->expression->operands.count; i++) {
@@ -157,7 +165,7 @@ select_in(PxEvaluator *evaluator, const PxBatch *batch, const PxRow *rows, size_
           PxRow *selected)
 {
     bool negated = evaluator->expression->negated;
-    uint8_t *found = scratch_mask(evaluator, 0);
+    uint8_t *found = scratch_mask(evaluator, 0, count);
 
     if (!px_evaluate_operands(evaluator, 1, batch, rows, count))
         return 0;
@@ -179,7 +187,7 @@ select_exists(PxEvaluator *evaluator, const PxBatch *batch, const PxRow *rows, s
               PxRow *selected)
 {
     const PxVector *found = px_evaluate(evaluator, batch, rows, count);
-    uint8_t *mask = scratch_mask(evaluator, 0);
+    uint8_t *mask = scratch_mask(evaluator, 0, count);
 
     if (found == NULL)
         return 0;

@@ -12,6 +12,19 @@
 /* The tallest tree, counting expressions, joins and queries, so that walks may recurse. */
 #define PX_AST_HEIGHT_LIMIT 1000
 
+/* Offsets are 32 bits wide, and a tree takes many times the memory of its text. */
+#define PX_LONGEST_STATEMENT_MB 64
+
+/*
+ * Whether a large statement's trees have taken the process past its memory limit. A small one
+ * never has, so that DROP TABLE works when memory is full.
+ */
+static inline bool
+px_trees_exhaust_memory(const PxArena *arena)
+{
+    return arena->size > (size_t)16 << 20 && px_memory_used() > px_memory_limit();
+}
+
 /* One statement, without its closing semicolon (a PL/SQL block keeps its own). */
 PxAstStatement *px_parse(PxArena *arena, const char *sql, GError **error);
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/input.h"
+#include "sql/parser.h"
 #include "workloads/script/words.h"
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
@@ -372,6 +373,19 @@ fail_encoding(const char *source, int line, GError **error)
                          line);
 }
 
+/* Checked before a line is copied, so that input with no end cannot take all the memory. */
+static bool
+check_length(const PxScriptReader *reader, size_t line_length, GError **error)
+{
+    bool open = reader->open != NULL;
+
+    if (line_length + (open ? reader->text->len : 0) <= (size_t)PX_LONGEST_STATEMENT_MB << 20)
+        return true;
+    return px_fail_input(error, "%s:%d: a statement or a line may be at most %d MB long",
+                         reader->source, open ? reader->open->line : reader->line_number + 1,
+                         PX_LONGEST_STATEMENT_MB);
+}
+
 bool
 px_script_reader_feed(PxScriptReader *reader, const char *text, size_t length, GError **error)
 {
@@ -384,6 +398,8 @@ px_script_reader_feed(PxScriptReader *reader, const char *text, size_t length, G
 
         while (stop < end && *stop != '\n' && *stop != '\r')
             stop++;
+        if (!check_length(reader, (size_t)(stop - text), error))
+            return false;
         if (!g_utf8_validate_len(text, (size_t)(stop - text), NULL))
             return fail_encoding(reader->source, reader->line_number + 1, error);
         read_line(reader, text, (size_t)(stop - text));

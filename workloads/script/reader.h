@@ -16,7 +16,7 @@ typedef struct PxScriptReader PxScriptReader;
 PxScriptReader *px_script_reader_new(const char *source, bool directives);
 void px_script_reader_free(PxScriptReader *reader);
 
-/* Takes whole lines, with any kind of line end. Fails on text that is not UTF-8. */
+/* Takes whole lines, with any kind of line end. Fails on text that is too long or not UTF-8. */
 bool px_script_reader_feed(PxScriptReader *reader, const char *text, size_t length, GError **error);
 
 /* Marks the end of the input. Fails when that falls inside a comment between statements. */

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "sql/parser.h"
 #include "workloads/script/words.h"
 
 /* One &name in a text. */
@@ -159,6 +160,12 @@ px_variables_expand(PxVariables *variables, const char *text, PxOffset *fault, G
                           "%c%s is not defined; give it a value with DEFINE or --define, or keep "
                           "it as text with SET DEFINE OFF",
                           variables->marker, mention.name);
+            return NULL;
+        }
+        if (output->len >> 20 >= PX_LONGEST_STATEMENT_MB) {
+            *fault = (PxOffset)(mention.start - text);
+            px_fail_input(error, "%c%s makes this statement longer than %d MB", variables->marker,
+                          mention.name, PX_LONGEST_STATEMENT_MB);
             return NULL;
         }
     }

@@ -33,7 +33,7 @@ bool px_variables_assign(PxVariables *variables, const char *text);
 void px_variables_pin(PxVariables *variables, const char *name, const char *value);
 const char *px_variables_get(const PxVariables *variables, const char *name);
 
-/* Returns text for the caller to free, or NULL with *fault at the undefined name. */
+/* Returns text for the caller to free, or NULL with *fault at the name that is the cause. */
 char *px_variables_expand(PxVariables *variables, const char *text, PxOffset *fault,
                           GError **error);
 

@@ -3,8 +3,7 @@
 #include "sql/grammar/grammar.h"
 #include "sql/phrase.h"
 
-/* Offsets are 32 bits wide, and a tree takes many times the memory of its text. */
-#define LONGEST_TEXT ((size_t)64 << 20)
+#define LONGEST_TEXT ((size_t)PX_LONGEST_STATEMENT_MB << 20)
 
 static bool
 is_plsql(PxLexer lexer)

@@ -151,6 +151,8 @@ px_grammar_lex(PX_GRAMMAR_STYPE *value, PxSpan *span, PxParser *parser)
     *span = (PxSpan){ 0 };
     if (goal != 0)
         return goal;
+    if (px_trees_exhaust_memory(parser->arena))
+        px_fail_memory(px_parser_error(parser));
     if (parser->error != NULL)
         return PX_SQL_PX_GRAMMAR_error;
 

@@ -1,0 +1,141 @@
+/*
+ * Statements and scripts near and past the limits in docs/sql.md. Unless it is sanitized, the
+ * program runs in 1 GB of address space.
+ */
+#include "tests/workloads/program.h"
+
+#include <sys/resource.h>
+
+#define TABLE                                                                    \
+    "CREATE TABLE a AS SELECT level id, NULLIF(MOD(level, 100), 0) k FROM dual " \
+    "CONNECT BY level <= 3000;\n"
+
+/* A script is the head, `count` items with a number for each #, and the tail. */
+typedef struct {
+    const char *head;
+    const char *item;
+    int count;
+    const char *tail;
+    const char *expected; /* a part of the output, or of the errors */
+} Case;
+
+static Finished
+run_case(const Case *script, const char *options)
+{
+    g_autoptr(GString) text = g_string_new(TABLE);
+    g_autofree char *arguments = g_strconcat("sql script.sql --format csv ", options, NULL);
+
+    g_string_append(text, script->head);
+    for (int number = 1; number <= script->count; number++) {
+        for (const char *next = script->item; *next != '\0'; next++) {
+            if (*next == '#')
+                g_string_append_printf(text, "%d", number);
+            else
+                g_string_append_c(text, *next);
+        }
+    }
+    g_string_append(text, script->tail);
+    write_file("script.sql", text->str);
+    return run_program(arguments, NULL);
+}
+
+static void
+expect_refusal(const Case *script, const char *options)
+{
+    g_auto(Finished) finished = run_case(script, options);
+
+    assert_has(finished.errors, script->expected);
+    assert_int_equal(finished.status, 1);
+}
+
+static void
+test_long_conditions(G_GNUC_UNUSED void **state)
+{
+    /* k equals id below 100. It is NULL in 30 rows, for which a matching id decides nothing. */
+    static const Case cases[] = {
+        { "(id, k) IN (", "(#, #), ", 10000, "(0, 0))", "\n99\n" },
+        { "(id, k) NOT IN (", "(#, #), ", 10000, "(0, 0))", "\n2871\n" },
+        { "(id, k) NOT IN (", "(#, #), ", 200, "(0, 0))", "\n2899\n" },
+        { "(id, k) NOT IN (", "(#, 1), ", 200, "(NULL, 2))", "\n2938\n" },
+        { "(id, k) IN (", "(#, NULL), ", 200, "(305, 5))", "\n1\n" },
+        { "(k, id) IN (", "(7, #), ", 1000, "(k, 2001))", "\n11\n" },
+        { "", "id = -# OR ", 10000, "id = 5", "\n1\n" },
+        { "NOT (", "k = -# OR ", 10000, "k = 5)", "\n2940\n" },
+        { "NOT (", "k = -# OR ", 100, "k = NULL)", "\n0\n" },
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(cases) * 2; i++) {
+        Case script = cases[i / 2];
+        g_autofree char *head = g_strconcat("SELECT COUNT(*) FROM a WHERE ", script.head, NULL);
+
+        script.head = head;
+        g_auto(Finished) finished = run_case(&script, i % 2 == 0 ? "--dop 1" : "--dop 4");
+
+        assert_has(finished.output, script.expected);
+        assert_int_equal(finished.status, 0);
+    }
+}
+
+static void
+test_stated_limits(G_GNUC_UNUSED void **state)
+{
+    static const Case cases[] = {
+        { "SELECT ", "(", 501, "1", "parentheses nested more than 500 deep" },
+        { "SELECT 1", " + #", 1001, " FROM a", "more than 1000 levels" },
+        { "SELECT 1 FROM a", ", a t#", 250, "", "more than 250 tables" },
+        { "SELECT 1", ", #", 4096, " FROM a", "columns in a table or view is 4096" },
+        { "WITH ", "w# AS (SELECT 1 FROM a), ", 4096, "w AS (SELECT 1 FROM a) SELECT 1 FROM w",
+          "more than 4096 queries in one WITH clause" },
+        { "ALTER SYSTEM SET parallel_max_servers = 4097", "", 0, "", "between 0 and 4096" },
+        { "@script.sql", "", 0, "", "scripts are nested 20 deep" },
+        { "DEFINE v = 12345678\n", "DEFINE v = &v&v&v&v&v&v&v&v\n", 8, "",
+          "&v makes this statement longer than 64 MB" },
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        expect_refusal(&cases[i], "");
+}
+
+static void
+test_statement_too_long(G_GNUC_UNUSED void **state)
+{
+    g_autofree char *blanks = g_strnfill(1 << 20, ' ');
+    g_autofree char *line = g_strconcat(blanks, "#,\n", NULL);
+
+    expect_refusal(&(Case){ "SELECT\n", line, 64, "1 FROM a",
+                            "script.sql:2: a statement or a line may be at most 64 MB long" },
+                   "");
+}
+
+/* The parser, the binder and the evaluator each stop, where going on would end the process. */
+static void
+test_statement_too_large_for_memory(G_GNUC_UNUSED void **state)
+{
+    static const Case cases[] = {
+        { "SELECT 1 FROM a WHERE 1 IN (", "1,", 5000000, "1)", "ORA-04030" },
+        { "SELECT 1 FROM a WHERE 1 IN (", "1,", 1500000, "1)", "ORA-04030" },
+        { "SELECT 1 FROM a WHERE ", "id > -# AND ", 60000, "id > 0", "ORA-04030" },
+    };
+
+#ifdef PX_SANITIZED
+    skip();
+#endif
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        expect_refusal(&cases[i], "");
+}
+
+int
+main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_long_conditions),
+        cmocka_unit_test(test_stated_limits),
+        cmocka_unit_test(test_statement_too_long),
+        cmocka_unit_test(test_statement_too_large_for_memory),
+    };
+
+#ifndef PX_SANITIZED
+    setrlimit(RLIMIT_AS, &(struct rlimit){ 1000000 << 10, 1000000 << 10 });
+#endif
+    return cmocka_run_group_tests(tests, enter_folder, leave_folder);
+}
