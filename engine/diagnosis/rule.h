@@ -70,7 +70,6 @@ bool px_place_generates_rows(const PxPlace *recursion);
 #define PX_DURATION(figure) (px_figure_time(figure).text)
 #define PX_BYTES(figure) (px_figure_bytes(figure).text)
 
-#define PX_MILLISECONDS(count) ((count)*INT64_C(1000000))
 #define PX_SECONDS(count) ((count)*INT64_C(1000000000))
 
 /* rules_serial.c */

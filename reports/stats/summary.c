@@ -1,5 +1,7 @@
 #include "reports/stats/summary.h"
 
+#include "workloads/runner/run.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -8,22 +10,13 @@
 /* Below this many milliseconds, scatter comes from the scheduler on even the quietest machine. */
 #define NOISY_RANGE_MS 2.0
 
-static int
-compare_doubles(const void *left, const void *right)
-{
-    double a = *(const double *)left;
-    double b = *(const double *)right;
-
-    return (a > b) - (a < b);
-}
-
 double *
 px_sorted_samples(const GArray *samples)
 {
     double *sorted = g_memdup2(samples->data, samples->len * sizeof(double));
 
     if (samples->len > 0)
-        qsort(sorted, samples->len, sizeof(double), compare_doubles);
+        qsort(sorted, samples->len, sizeof(double), px_compare_times);
     return sorted;
 }
 

@@ -14,19 +14,11 @@ enum {
 };
 
 static void
-write_heading(GString *output, const PxStyle *style, const char *heading)
-{
-    g_string_append_c(output, '\n');
-    px_append_toned(output, style, PX_TONE_STRONG, "%s", heading);
-    g_string_append_c(output, '\n');
-}
-
-static void
 write_block(GString *output, const PxStyle *style, const char *heading, const char *text)
 {
     if (text == NULL || text[0] == '\0')
         return;
-    write_heading(output, style, heading);
+    px_append_heading(output, style, heading);
     px_append_indented(output, INDENT, text);
 }
 
@@ -42,7 +34,7 @@ write_clients(GString *output, const PxRun *run, const PxStyle *style)
 
     if (clients == NULL)
         return;
-    write_heading(output, style, "Clients");
+    px_append_heading(output, style, "Clients");
     px_grid_write(clients, output, style, INDENT);
 }
 

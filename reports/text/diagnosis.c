@@ -6,14 +6,6 @@
 
 #include <inttypes.h>
 
-static void
-append_heading(GString *output, const PxStyle *style, const char *heading)
-{
-    g_string_append_c(output, '\n');
-    px_append_toned(output, style, PX_TONE_STRONG, "%s", heading);
-    g_string_append_c(output, '\n');
-}
-
 static void G_GNUC_PRINTF(4, 5)
     append_prose(GString *output, const PxStyle *style, size_t indent, const char *format, ...)
 {
@@ -96,7 +88,7 @@ static void
 append_time(GString *output, const PxStyle *style, const PxProfile *profile,
             const PxTimeSummary *summary)
 {
-    append_heading(output, style, "Where the time went");
+    px_append_heading(output, style, "Where the time went");
     if (px_known(profile->elapsed))
         append_prose(output, style, 2, "%s elapsed.%s", px_figure_time(profile->elapsed).text,
                      summary->by_process->len > 0 ? " The times below add up all processes." : "");
@@ -156,7 +148,7 @@ append_walkthrough(GString *output, const PxStyle *style, const PxProfile *profi
     g_autoptr(PxWalkthrough) walkthrough = px_walkthrough_new(profile);
 
     if (walkthrough->trees->len > 0)
-        append_heading(output, style, "How the servers run it");
+        px_append_heading(output, style, "How the servers run it");
     for (guint i = 0; i < walkthrough->trees->len; i++) {
         const PxTreeWalk *tree = walkthrough->trees->pdata[i];
 
@@ -198,7 +190,7 @@ append_queues(GString *output, const PxStyle *style, const GPtrArray *queues)
         px_grid_add(grid, end->process);
         px_grid_add(grid, px_figure_count(end->rows).text);
     }
-    append_heading(output, style, "Table queues");
+    px_append_heading(output, style, "Table queues");
     px_grid_write(grid, output, style, 2);
 }
 
@@ -223,7 +215,7 @@ without_repeats(const GPtrArray *findings, guint index)
 static void
 append_findings(GString *output, const PxStyle *style, const GPtrArray *findings)
 {
-    append_heading(output, style, "Findings");
+    px_append_heading(output, style, "Findings");
     if (findings->len == 0)
         g_string_append(output, "  None.\n");
     for (guint i = 0; i < findings->len; i++) {
@@ -246,7 +238,7 @@ append_limits(GString *output, const PxStyle *style, const PxProfile *profile,
 {
     g_autoptr(GString) unchecked = g_string_new(NULL);
 
-    append_heading(output, style, "Left unexplained");
+    px_append_heading(output, style, "Left unexplained");
     if (!px_known(profile->elapsed))
         px_append_wrapped(output, style, 2, "Without timings, no finding's cost is known.");
     else if (summary->unexplained_time <= profile->elapsed / 100)
@@ -276,7 +268,7 @@ px_append_diagnosis(GString *output, const PxStyle *style, const PxProfile *prof
     append_title(output, style, profile);
     append_time(output, style, profile, summary);
     if (profile->lines->len > 0) {
-        append_heading(output, style, "Plan");
+        px_append_heading(output, style, "Plan");
         px_append_plan(output, style, profile, diagnosis->findings);
     } else if (profile->queues->len > 0) {
         append_queues(output, style, profile->queues);

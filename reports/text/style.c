@@ -169,3 +169,11 @@ px_append_indented(GString *output, size_t indent, const char *text)
     for (char **line = lines; *line != NULL; line++)
         g_string_append_printf(output, "%*s%s\n", (*line)[0] != '\0' ? (int)indent : 0, "", *line);
 }
+
+void
+px_append_heading(GString *output, const PxStyle *style, const char *heading)
+{
+    g_string_append_c(output, '\n');
+    px_append_toned(output, style, PX_TONE_STRONG, "%s", heading);
+    g_string_append_c(output, '\n');
+}

@@ -45,6 +45,9 @@ void px_append_safe_lines(GString *output, const char *text);
 void px_append_toned(GString *output, const PxStyle *style, PxTone tone, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
 
+/* Appends a blank line and a section's heading. */
+void px_append_heading(GString *output, const PxStyle *style, const char *heading);
+
 /* Appends prose, safely, as indented lines that fit the style's width. */
 void px_append_wrapped(GString *output, const PxStyle *style, size_t indent, const char *text);
 

@@ -162,3 +162,12 @@ px_group_result_add(PxClientGroupResult *sum, const PxClientGroupResult *part)
     sum->queued += part->queued;
     sum->abandoned += part->abandoned;
 }
+
+int
+px_compare_times(const void *left, const void *right)
+{
+    double a = *(const double *)left;
+    double b = *(const double *)right;
+
+    return (a > b) - (a < b);
+}

@@ -129,6 +129,9 @@ bool px_run_has_finding(const PxRun *run, const char *id);
 /* Adds the counts of statements. */
 void px_group_result_add(PxClientGroupResult *sum, const PxClientGroupResult *part);
 
+/* Orders two doubles, neither NaN, for qsort(). */
+int px_compare_times(const void *left, const void *right);
+
 /* "ok", "wrong", "error", "timeout", "cancelled" or "skipped". */
 const char *px_run_status_name(PxRunStatus status);
 bool px_run_status_parse(const char *name, PxRunStatus *status);

@@ -163,21 +163,12 @@ compare_samples(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-static int
-compare_doubles(const void *left, const void *right)
-{
-    double a = *(const double *)left;
-    double b = *(const double *)right;
-
-    return (a > b) - (a < b);
-}
-
 double
 px_percentile(GArray *values, double percent)
 {
     if (values->len == 0)
         return -1;
-    g_array_sort(values, compare_doubles);
+    g_array_sort(values, px_compare_times);
     return g_array_index(values, double, (guint)ceil(values->len * percent / 100) - 1);
 }
 
