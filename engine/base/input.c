@@ -1,6 +1,7 @@
 #include "base/input.h"
 
 #include "base/error.h"
+#include "base/memory.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -14,6 +15,8 @@ read_bytes(const char *path, unsigned limit_mb, GString *bytes, GError **error)
 
     if (file == NULL)
         return px_fail_input(error, "%s: %s", path, g_strerror(errno));
+    /* The string doubles as it grows, and GLib aborts if it cannot. */
+    limit_mb = (unsigned)MIN((int64_t)limit_mb, (px_memory_limit() / 4 >> 20) + 1);
     for (size_t count;
          bytes->len >> 20 < limit_mb && (count = fread(block, 1, sizeof block, file)) > 0;)
         g_string_append_len(bytes, block, (gssize)count);

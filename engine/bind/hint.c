@@ -45,6 +45,7 @@ static const struct {
     { "INLINE", PX_HINT_INLINE, NO_ALIAS, "it is not in a WITH query" },
     { "APPEND", PX_HINT_APPEND, OPTIONAL_ALIAS, "it applies only to INSERT ... SELECT" },
     { "ENABLE_PARALLEL_DML", PX_HINT_PARALLEL_DML, NO_ALIAS, "the statement is not parallel DML" },
+    { "DISABLE_PARALLEL_DML", PX_HINT_SERIAL_DML, NO_ALIAS, "the statement is not DML" },
     { "STATEMENT_QUEUING", PX_HINT_QUEUING, NO_ALIAS, "the statement is not parallel" },
     { "NO_STATEMENT_QUEUING", PX_HINT_NO_QUEUING, NO_ALIAS, "the statement is not parallel" },
     { "GATHER_PLAN_STATISTICS", PX_HINT_STATISTICS, NO_ALIAS, NULL },

@@ -29,6 +29,7 @@ typedef enum {
     PX_HINT_INLINE,
     PX_HINT_APPEND,
     PX_HINT_PARALLEL_DML,
+    PX_HINT_SERIAL_DML,
     PX_HINT_QUEUING,
     PX_HINT_NO_QUEUING,
     PX_HINT_STATISTICS, /* every run is monitored, so these have nothing to switch on */

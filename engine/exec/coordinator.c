@@ -35,6 +35,9 @@ serve(void *data, int index, PxServerStatus *status)
     PxStint stint = px_worker_begin(worker);
     px_worker_pause(worker);
     px_run_fragments(worker, px_child(coordinator->base.node, 0));
+    /* A recursion's leader returns rows, so a failure above it can end the work with no release. */
+    if (worker->member->leads)
+        px_barrier_release(worker->member);
     px_worker_end_routines(worker);
     px_worker_end(worker, stint);
 }

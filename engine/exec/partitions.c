@@ -103,8 +103,13 @@ px_partitions_seal(PxPartitions *set)
     stage->count = set->open.count;
     stage->columns = px_columns_new(&set->arena, set->open.width);
     place_rows(set, stage, places);
-    for (size_t i = 0; fits && i < set->open.width; i++)
-        fits = px_column_permute(&stage->columns[i], &set->open.vectors[i], places, stage->count);
+    for (size_t i = 0; fits && i < set->open.width; i++) {
+        PxVector column = set->open.vectors[i];
+
+        /* Keys are hashed and compared again, so long text is copied into the partitions' order. */
+        column.transient |= i < set->key_width;
+        fits = px_column_permute(&stage->columns[i], &column, places, stage->count);
+    }
     px_free(places);
     px_flat_rows_reset(&set->open);
     px_list_add(&set->arena, &set->stages, stage);

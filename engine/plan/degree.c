@@ -104,6 +104,10 @@ session_mode(PxPlanner *planner, const PxNode *write)
         return modes[PX_AST_PARALLEL_QUERY];
     PxAstParallel mode =
         modes[write->write.table == NULL ? PX_AST_PARALLEL_DDL : PX_AST_PARALLEL_DML];
+    PxHint *serial = px_hint_find(&planner->statement->hints, PX_HINT_SERIAL_DML);
+    if (serial != NULL)
+        mode.mode = PX_AST_DISABLE;
+    px_hint_use(serial);
     planner->parallel_writes =
         mode.mode != PX_AST_DISABLE ||
         px_hint_find(&planner->statement->hints, PX_HINT_PARALLEL_DML) != NULL;

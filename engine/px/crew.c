@@ -52,14 +52,17 @@ px_barrier_arrive(PxMember *member)
 {
     PxCrew *crew = member->crew;
     uint64_t *round = &crew->barriers[member->set].round;
+    int *arrived = &crew->barriers[member->set].arrived;
 
+    g_assert(!member->leads);
     pthread_mutex_lock(&crew->lock);
     uint64_t joined = *round;
-    bool leads = !crew->stop && ++crew->barriers[member->set].arrived == crew->dop;
-    while (!leads && *round == joined && !crew->stop)
+    member->leads = !crew->stop && ++*arrived == crew->dop;
+    /* A leader may be using the others' state, so not even a stop lets them out before it. */
+    while (!member->leads && *round == joined && (!crew->stop || *arrived == crew->dop))
         px_member_wait(member, round, "PX Deq: Table Q Sample", INT64_MAX);
     pthread_mutex_unlock(&crew->lock);
-    return leads;
+    return member->leads;
 }
 
 void
@@ -68,6 +71,7 @@ px_barrier_release(PxMember *member)
     PxCrew *crew = member->crew;
 
     pthread_mutex_lock(&crew->lock);
+    member->leads = false;
     crew->barriers[member->set].arrived = 0;
     crew->barriers[member->set].round++;
     px_crew_wake(crew, &crew->barriers[member->set].round);

@@ -20,6 +20,7 @@ typedef struct {
     PxServerStatus *status;
     pthread_cond_t wake;
     const void *awaited;
+    bool leads; /* the rest of its set waits at the barrier */
 } PxMember;
 
 struct PxCrew {

@@ -1,5 +1,7 @@
 #include "px/pool.h"
 
+#include <sys/resource.h>
+
 #include "base/clock.h"
 
 /* Sanitizers make frames several times larger. */
@@ -149,13 +151,25 @@ ensure_started(Server *server)
     return server->state == FREE;
 }
 
+/* Stacks are not charged to the memory limit, so they get a quarter of a capped address space. */
+static guint
+most_threads(void)
+{
+    struct rlimit address_space = { .rlim_cur = RLIM_INFINITY };
+
+    getrlimit(RLIMIT_AS, &address_space);
+    return (guint)MIN(address_space.rlim_cur / 4 / STACK_BYTES, G_MAXUINT);
+}
+
 /* Starts free servers until there are `wanted`, and returns how many there are. */
 static int
 start_free_servers(PxPool *pool, int wanted)
 {
+    guint most = most_threads();
     int found = 0;
 
-    for (guint number = 0; found < wanted && ensure_started(server_at(pool, number)); number++)
+    for (guint number = 0;
+         found < wanted && number < most && ensure_started(server_at(pool, number)); number++)
         found += server_at(pool, number)->state == FREE;
     return found;
 }
