@@ -1,0 +1,25 @@
+/*
+ * harnesses.h - each reader of users' text, as a function that libFuzzer can call.
+ *
+ * A harness takes any bytes, aborts when a promise is broken, and returns 0. None runs a query, a
+ * block or a client command, so none can loop for ever or write a file. One thread may call.
+ */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Parses a statement, then plans it against a few tables, serially and in parallel. */
+int fuzz_sql(const uint8_t *data, size_t size);
+
+/* Parses and compiles a block or a stored unit. */
+int fuzz_plsql(const uint8_t *data, size_t size);
+
+/* Splits a script, whole and a line at a time, and substitutes variables in each step. */
+int fuzz_script(const uint8_t *data, size_t size);
+
+/* Reads a workload and its directives. */
+int fuzz_workload(const uint8_t *data, size_t size);
+
+/* Imports pasted plans, then diagnoses and prints each, and takes it to JSON and back. */
+int fuzz_plan(const uint8_t *data, size_t size);

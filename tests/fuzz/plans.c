@@ -1,0 +1,42 @@
+/*
+ * plans.c - the harness for plans pasted from Oracle.
+ */
+#include "tests/fuzz/harnesses.h"
+
+#include "diagnosis/diagnosis.h"
+#include "profile/import.h"
+#include "profile/json.h"
+#include "profile/xplan.h"
+
+/* What is imported can be stored, and comes back the same. */
+static void
+check_json(const PxProfile *profile)
+{
+    g_autoptr(GError) error = NULL;
+    json_auto_t *written = px_profile_to_json(profile);
+    g_autoptr(PxProfile) copy = px_profile_from_json(written, &error);
+
+    g_assert_no_error(error);
+    json_auto_t *rewritten = px_profile_to_json(copy);
+
+    g_assert_true(json_equal(written, rewritten));
+}
+
+int
+fuzz_plan(const uint8_t *data, size_t size)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(PxImport) import = px_import_text((const char *)data, size, &error);
+
+    g_assert_true((import == NULL) == (error != NULL));
+    for (guint i = 0; import != NULL && i < import->profiles->len; i++) {
+        const PxProfile *profile = import->profiles->pdata[i];
+        g_autofree char *text = px_profile_format(profile, "ALL ALLSTATS", &error);
+
+        g_assert_no_error(error);
+        g_assert_true(g_utf8_validate(text, -1, NULL));
+        px_diagnosis_free(px_diagnose(profile));
+        check_json(profile);
+    }
+    return 0;
+}
