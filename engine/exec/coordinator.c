@@ -14,14 +14,15 @@ typedef struct {
     PxChunk *held;
 } Coordinator;
 
-void
-px_run_fragments(PxWorker *worker, const PxNode *send)
+/* Runs, in their order, the fragments at or below a send that belong to the worker's set. */
+static void
+run_fragments(PxWorker *worker, const PxNode *send)
 {
     if (send->exchange.set == worker->set) {
         px_next(px_operator_new(worker, send));
     } else if (send->exchange.set != PX_COORDINATOR_SET) {
         PX_EACH (PxNode, input, &send->exchange.inputs)
-            px_run_fragments(worker, input);
+            run_fragments(worker, input);
     }
 }
 
@@ -34,7 +35,7 @@ serve(void *data, int index, PxServerStatus *status)
     PxWorker *worker = px_worker_new(coordinator->base.worker->execution, coordinator->tree, index);
     PxStint stint = px_worker_begin(worker);
     px_worker_pause(worker);
-    px_run_fragments(worker, px_child(coordinator->base.node, 0));
+    run_fragments(worker, px_child(coordinator->base.node, 0));
     /* A recursion's leader returns rows, so a failure above it can end the work with no release. */
     if (worker->member->leads)
         px_barrier_release(worker->member);
@@ -124,8 +125,9 @@ px_coordinator_close(PxOperator *self)
     px_worker_switch(self->worker, line);
 }
 
-const PxBatch *
-px_take_chunk(PxOperator *self, PxQueue *queue, PxMember *member, size_t lane, PxChunk **held)
+/* Takes a chunk from a lane in place of `*held`, which it frees. Counts the wait and the bytes. */
+static const PxBatch *
+take_chunk(PxOperator *self, PxQueue *queue, PxMember *member, size_t lane, PxChunk **held)
 {
     px_chunk_free(*held);
     PxCounters *line = px_worker_pause(self->worker);
@@ -150,8 +152,8 @@ coordinator_next(PxOperator *self)
     PxCrew *crew = coordinator->tree->crew;
     for (; coordinator->lane < coordinator->lanes; coordinator->lane++) {
         const PxBatch *batch =
-            px_take_chunk(self, coordinator->queue, &crew->members[crew->member_count - 1],
-                          coordinator->lane, &coordinator->held);
+            take_chunk(self, coordinator->queue, &crew->members[crew->member_count - 1],
+                       coordinator->lane, &coordinator->held);
 
         if (batch != NULL || px_failed(self))
             return batch;
@@ -182,14 +184,13 @@ receive_next(PxOperator *self)
         if (worker->member == NULL)
             self->children[0] = px_operator_new(worker, send);
         else
-            px_run_fragments(worker, send);
+            run_fragments(worker, send);
     }
     if (worker->member == NULL)
         return px_next(self->children[0]);
     if (receive->state->prepared != NULL)
         return px_rows_take(&receive->state->prepared[worker->index], self);
-    return px_take_chunk(self, receive->state->queue, worker->member, worker->index,
-                         &receive->held);
+    return take_chunk(self, receive->state->queue, worker->member, worker->index, &receive->held);
 }
 
 const PxOperatorOps px_receive_ops = { .size = sizeof(Receive),

@@ -23,13 +23,6 @@ px_exchange_state(PxWorker *worker, const PxNode *send)
     return px_node_state(worker, send, sizeof(PxExchangeState));
 }
 
-/* Runs, in their order, the fragments at or below a send that belong to the worker's set. */
-void px_run_fragments(PxWorker *worker, const PxNode *send);
-
-/* Takes a chunk from a lane in place of `*held`, which it frees. Counts the wait and the bytes. */
-const PxBatch *px_take_chunk(PxOperator *self, PxQueue *queue, PxMember *member, size_t lane,
-                             PxChunk **held);
-
 /* Whether the set's input to a STATISTICS COLLECTOR was a mere handful. Its child must have run. */
 bool px_collector_found_few(PxWorker *worker, const PxNode *collector);
 

@@ -213,6 +213,31 @@ test_hints(G_GNUC_UNUSED void **state)
     }
 }
 
+static bool
+insert_is_parallel(const char *hint)
+{
+    run(session, "INSERT /*+ APPEND PARALLEL(2) %s */ INTO copy SELECT * FROM copy", hint);
+    g_autoptr(PxProfile) profile = px_session_profile(session);
+    bool is_parallel =
+        find_line(profile, "PX COORDINATOR")->id < find_line(profile, "LOAD AS SELECT")->id;
+
+    run(session, "COMMIT");
+    return is_parallel;
+}
+
+static void
+test_parallel_dml(G_GNUC_UNUSED void **state)
+{
+    set_session("emulate", "19c");
+    run(session, "CREATE TABLE copy AS SELECT level n FROM dual CONNECT BY level <= 100");
+    assert_false(insert_is_parallel(""));
+    assert_true(insert_is_parallel("ENABLE_PARALLEL_DML"));
+    run(session, "ALTER SESSION ENABLE PARALLEL DML");
+    assert_true(insert_is_parallel(""));
+    assert_false(insert_is_parallel("DISABLE_PARALLEL_DML"));
+    expect(session, "1600", "SELECT COUNT(*) FROM copy");
+}
+
 static void
 test_degree_precedence(G_GNUC_UNUSED void **state)
 {
@@ -487,6 +512,7 @@ main(void)
         INSTANCE_TEST(test_tree_article),
         INSTANCE_TEST(test_distributions),
         INSTANCE_TEST(test_hints),
+        INSTANCE_TEST(test_parallel_dml),
         INSTANCE_TEST(test_degree_precedence),
         INSTANCE_TEST(test_predicates_stay_out_of_recursion),
         INSTANCE_TEST(test_cycles),
