@@ -7,6 +7,8 @@
 /* A little under 2^63, for the rounding of the bound itself. */
 #define NARROW_LIMIT 9e18
 
+#define FEWEST_FOR_SUBTOTALS 64
+
 static double
 largest_magnitude(const PxVector *addends, size_t count)
 {
@@ -54,16 +56,67 @@ add_wide(PxNumber *sums, const PxVector *addends, const uint32_t *groups, size_t
             px_vector_is_null(addends, i) ? 0 : addends->integers[i];
 }
 
+/* The exact total of some coefficients with one exponent: high * 2^64 + low. */
+typedef struct {
+    PxInt128 high;
+    PxInt128 low;
+    int32_t exponent;
+} Subtotal;
+
+/* It may have 42 digits, so it is added in two parts. */
+static bool
+add_subtotal(PxNumber *sum, Subtotal subtotal, GError **error)
+{
+    const PxInt128 word = (PxInt128)1 << 64;
+    PxInt128 high = subtotal.high + (subtotal.low >> 64);
+    PxNumber lower = { high % 10000 * word + (uint64_t)subtotal.low, subtotal.exponent };
+    PxNumber upper = { high / 10000 * word, subtotal.exponent + 4 };
+
+    return (lower.coefficient == 0 || px_number_add(*sum, lower, sum, error)) &&
+           (upper.coefficient == 0 || px_number_add(*sum, upper, sum, error));
+}
+
+/* Aligning and rounding cost far more than adding, so they are done once for each exponent. */
+static void
+add_to_one_decimal(PxNumber *sum, const PxVector *addends, size_t count, GError **error)
+{
+    Subtotal subtotals[64] = { 0 };
+
+    for (size_t i = 0; i < count; i++) {
+        if (px_vector_is_null(addends, i))
+            continue;
+        PxNumber addend = px_vector_number(addends, i);
+        Subtotal *subtotal = &subtotals[(uint32_t)addend.exponent % G_N_ELEMENTS(subtotals)];
+
+        if (subtotal->exponent != addend.exponent) {
+            if (!add_subtotal(sum, *subtotal, error))
+                return;
+            *subtotal = (Subtotal){ .exponent = addend.exponent };
+        }
+        subtotal->high += addend.coefficient >> 64;
+        subtotal->low += (uint64_t)addend.coefficient;
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(subtotals) && add_subtotal(sum, subtotals[i], error); i++)
+        continue;
+}
+
 static void
 add_decimals(PxAccumulator *accumulator, const PxVector *addends, const uint32_t *groups,
              size_t count)
 {
+    PxNumber *sums = accumulator->values.vector.decimals;
+    GError **error = px_error_of(accumulator->self);
+
     accumulator->wide = false;
+    if (groups == NULL && count >= FEWEST_FOR_SUBTOTALS) {
+        add_to_one_decimal(sums, addends, count, error);
+        return;
+    }
     for (size_t i = 0; i < count; i++) {
-        PxNumber *sum = &accumulator->values.vector.decimals[groups != NULL ? groups[i] : 0];
+        PxNumber *sum = &sums[groups != NULL ? groups[i] : 0];
 
         if (!px_vector_is_null(addends, i) &&
-            !px_number_add(*sum, px_vector_number(addends, i), sum, px_error_of(accumulator->self)))
+            !px_number_add(*sum, px_vector_number(addends, i), sum, error))
             return;
     }
 }
