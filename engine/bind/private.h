@@ -50,6 +50,7 @@ typedef struct PxBlock {
     PxList with_queries; /* PxWithQuery */
     PxList relations;    /* PxNode: its FROM items, for hints to find */
     PxList hints;
+    size_t subquery_count;
 
     bool allows_aggregates;
     bool allows_windows;

@@ -234,6 +234,9 @@ px_bind_query(PxBinder *binder, const PxAstQuery *query, PxBlock *parent)
     if (binder->statement->variable_count > PX_MOST_VARIABLES)
         return px_refuse_unsupported(binder, query->offset,
                                      "a statement whose views expand to over a million columns");
+    if (query->order_by.count > PX_MOST_COLUMNS)
+        return px_refuse(binder, query->offset, 1792, "ORDER BY may have at most %d keys",
+                         PX_MOST_COLUMNS);
     if (query->for_update)
         return px_refuse_unsupported(binder, query->offset, "SELECT ... FOR UPDATE");
     query = px_split_nested_aggregates(binder, query);

@@ -6,6 +6,9 @@
  */
 #include "bind/private.h"
 
+/* Each may become a join, and a chain of joins costs the square of its length. */
+#define MOST_SUBQUERIES 1000
+
 typedef struct {
     PxBoundary *boundary;
     PxRelation *relation;
@@ -14,6 +17,11 @@ typedef struct {
 static bool
 bind_inner(PxBinder *binder, const PxAstQuery *query, Inner *inner)
 {
+    if (++binder->block->subquery_count > MOST_SUBQUERIES) {
+        px_fail_unsupported(binder->error, query->offset,
+                            "more than %d subqueries in one query block", MOST_SUBQUERIES);
+        return false;
+    }
     inner->boundary = px_enter_boundary(binder);
     inner->relation = px_bind_query(binder, query, binder->block);
     px_leave_boundary(binder);

@@ -27,12 +27,18 @@ bool
 px_evaluate_operands(PxEvaluator *evaluator, size_t operand_count, const PxBatch *batch,
                      const PxRow *rows, size_t count)
 {
+    const PxAccount *account = evaluator->arena->account;
+    GError **error = &evaluator->context->error;
+
+    /* Thousands of terms, each with buffers of its own, could exhaust memory within one batch. */
+    if (account != NULL && atomic_load_explicit(&account->exhausted, memory_order_relaxed))
+        return *error == NULL && px_fail_memory(error);
     for (size_t i = 0; i < operand_count; i++) {
         evaluator->arguments[i] = px_evaluate(evaluator->operands[i], batch, rows, count);
         if (evaluator->arguments[i] == NULL)
             return false;
     }
-    return evaluator->context->error == NULL;
+    return *error == NULL;
 }
 
 static const PxVector *

@@ -10,14 +10,8 @@ size_t
 px_select(PxEvaluator *evaluator, const PxBatch *batch, const PxRow *rows, size_t count,
           PxRow *selected)
 {
-    const PxAccount *account = evaluator->arena->account;
-
-    /* Thousands of terms, each with buffers of its own, could exhaust memory within one batch. */
-    if (account != NULL && atomic_load_explicit(&account->exhausted, memory_order_relaxed)) {
-        if (evaluator->context->error == NULL)
-            px_fail_memory(&evaluator->context->error);
+    if (evaluator->context->error != NULL)
         return 0;
-    }
     return evaluator->select(evaluator, batch, rows, count, selected);
 }
 

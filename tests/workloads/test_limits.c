@@ -5,6 +5,7 @@
 #include "tests/workloads/program.h"
 
 #include <sys/resource.h>
+#include <unistd.h>
 
 #define TABLE                                                                    \
     "CREATE TABLE a AS SELECT level id, NULLIF(MOD(level, 100), 0) k FROM dual " \
@@ -86,6 +87,9 @@ test_stated_limits(G_GNUC_UNUSED void **state)
         { "SELECT 1", ", #", 4096, " FROM a", "columns in a table or view is 4096" },
         { "WITH ", "w# AS (SELECT 1 FROM a), ", 4096, "w AS (SELECT 1 FROM a) SELECT 1 FROM w",
           "more than 4096 queries in one WITH clause" },
+        { "SELECT 1 FROM a ORDER BY id", ", k + #", 4096, "", "at most 4096 keys" },
+        { "SELECT 1 FROM a WHERE k = 1", " AND id NOT IN (SELECT -# FROM dual)", 1001, "",
+          "more than 1000 subqueries" },
         { "ALTER SYSTEM SET parallel_max_servers = 4097", "", 0, "", "between 0 and 4096" },
         { "@script.sql", "", 0, "", "scripts are nested 20 deep" },
         { "DEFINE v = 12345678\n", "DEFINE v = &v&v&v&v&v&v&v&v\n", 8, "",
@@ -107,7 +111,8 @@ test_statement_too_long(G_GNUC_UNUSED void **state)
                    "");
 }
 
-/* The parser, the binder and the evaluator each stop, where going on would end the process. */
+/* Each stage from the script reader to the evaluator stops, where going on would end the process.
+ */
 static void
 test_statement_too_large_for_memory(G_GNUC_UNUSED void **state)
 {
@@ -115,6 +120,10 @@ test_statement_too_large_for_memory(G_GNUC_UNUSED void **state)
         { "SELECT 1 FROM a WHERE 1 IN (", "1,", 5000000, "1)", "ORA-04030" },
         { "SELECT 1 FROM a WHERE 1 IN (", "1,", 1500000, "1)", "ORA-04030" },
         { "SELECT 1 FROM a WHERE ", "id > -# AND ", 60000, "id > 0", "ORA-04030" },
+        { "SELECT SUM(GREATEST(", "id + #, ", 50000, "0)) FROM a", "ORA-04030" },
+        { "SELECT SUM(DECODE(id", ", -#, #", 50000, ")) FROM a", "ORA-04030" },
+        { "DECLARE n NUMBER; BEGIN ", "n:=n+1;", 500000, "END;", "ORA-04030" },
+        { "", "COMMIT;\n", 2000000, "", "too many statements to hold in memory" },
     };
 
 #ifdef PX_SANITIZED
@@ -122,6 +131,25 @@ test_statement_too_large_for_memory(G_GNUC_UNUSED void **state)
 #endif
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
         expect_refusal(&cases[i], "");
+}
+
+static void
+test_file_too_large(G_GNUC_UNUSED void **state)
+{
+    static const char *const commands[] = { "sql large.sql", "run large.sql",
+                                            "diagnose large.sql" };
+
+#ifdef PX_SANITIZED
+    skip();
+#endif
+    write_file("large.sql", "");
+    assert_int_equal(truncate("large.sql", (off_t)2 << 30), 0);
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        g_auto(Finished) finished = run_program(commands[i], NULL);
+
+        assert_has(finished.errors, "large.sql: the file must be under");
+        assert_int_equal(finished.status, 1);
+    }
 }
 
 int
@@ -132,6 +160,7 @@ main(void)
         cmocka_unit_test(test_stated_limits),
         cmocka_unit_test(test_statement_too_long),
         cmocka_unit_test(test_statement_too_large_for_memory),
+        cmocka_unit_test(test_file_too_large),
     };
 
 #ifndef PX_SANITIZED

@@ -10,6 +10,7 @@
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 #define LONGEST_LEAD 200
 #define LARGEST_SCRIPT_MB 1024
+#define BYTES_PER_STEP 256 /* generous, for a short statement */
 
 typedef enum {
     ENDS_AS_SQL,
@@ -375,10 +376,13 @@ fail_encoding(const char *source, int line, GError **error)
 
 /* Checked before a line is copied, so that input with no end cannot take all the memory. */
 static bool
-check_length(const PxScriptReader *reader, size_t line_length, GError **error)
+check_size(const PxScriptReader *reader, size_t line_length, GError **error)
 {
     bool open = reader->open != NULL;
 
+    if (reader->ready.length > px_memory_limit() / BYTES_PER_STEP)
+        return px_fail_input(error, "%s:%d: too many statements to hold in memory; split the file",
+                             reader->source, reader->line_number);
     if (line_length + (open ? reader->text->len : 0) <= (size_t)PX_LONGEST_STATEMENT_MB << 20)
         return true;
     return px_fail_input(error, "%s:%d: a statement or a line may be at most %d MB long",
@@ -398,7 +402,7 @@ px_script_reader_feed(PxScriptReader *reader, const char *text, size_t length, G
 
         while (stop < end && *stop != '\n' && *stop != '\r')
             stop++;
-        if (!check_length(reader, (size_t)(stop - text), error))
+        if (!check_size(reader, (size_t)(stop - text), error))
             return false;
         if (!g_utf8_validate_len(text, (size_t)(stop - text), NULL))
             return fail_encoding(reader->source, reader->line_number + 1, error);

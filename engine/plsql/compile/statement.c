@@ -3,6 +3,7 @@
  */
 #include "plsql/compile/compiler.h"
 #include "plsql/run/exceptions.h"
+#include "sql/parser.h"
 
 static void
 assign(PxCompiler *compiler, const PxPlStatement *statement)
@@ -337,5 +338,7 @@ px_pl_statements(PxCompiler *compiler, const PxList *statements)
         px_pl_open_scope(compiler, statement->label);
         compile(compiler, statement);
         compiler->scope = outside;
+        if (compiler->error == NULL && px_trees_exhaust_memory(compiler->arena))
+            px_fail_memory(&compiler->error);
     }
 }
