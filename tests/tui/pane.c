@@ -202,7 +202,8 @@ expect_restored(void)
 
     assert_string_equal(modes, "0001\n");
     type_line("status=$?; clear; [ $(stty -g) = $before ] && echo status $status, same modes");
-    expect("^status \\d+, same modes\\nshell>");
+    /* To the end of the screen, or the line from an earlier exit would match. */
+    expect("^status \\d+, same modes\\nshell>\\s*\\z");
 }
 
 void
