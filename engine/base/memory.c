@@ -20,6 +20,7 @@ typedef struct PxBlock {
 
 static _Atomic int64_t process_used;
 static _Atomic int64_t process_limit;
+static int64_t address_space_limit = INT64_MAX;
 
 static int64_t
 cgroup_limit(const char *path)
@@ -40,9 +41,11 @@ choose_default_limit(void)
     struct rlimit address_space;
 
     allowed = MIN(allowed, MIN(version_1, version_2));
+    if (getrlimit(RLIMIT_AS, &address_space) == 0)
+        address_space_limit = (int64_t)MIN(address_space.rlim_cur, (rlim_t)INT64_MAX);
     /* Stacks, libraries and malloc's arenas take address space too. */
-    if (getrlimit(RLIMIT_AS, &address_space) == 0 && address_space.rlim_cur < (rlim_t)allowed)
-        allowed = (int64_t)address_space.rlim_cur / 2;
+    if (address_space_limit < allowed)
+        allowed = address_space_limit / 2;
     process_limit = allowed / 5 * 4;
     /* Each arena reserves 64 MB of address space, and by default each thread gets its own. */
     mallopt(M_ARENA_MAX, 2);
@@ -205,4 +208,10 @@ int64_t
 px_memory_used(void)
 {
     return atomic_load_explicit(&process_used, memory_order_relaxed);
+}
+
+int64_t
+px_address_space_limit(void)
+{
+    return address_space_limit;
 }

@@ -49,3 +49,6 @@ void px_free(void *memory);
 int64_t px_memory_limit(void);
 void px_memory_set_limit(int64_t bytes);
 int64_t px_memory_used(void);
+
+/* The cap that the process started under (ulimit -v), or INT64_MAX. */
+int64_t px_address_space_limit(void);

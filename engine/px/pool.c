@@ -1,8 +1,7 @@
 #include "px/pool.h"
 
-#include <sys/resource.h>
-
 #include "base/clock.h"
+#include "base/memory.h"
 
 /* Sanitizers make frames several times larger. */
 #ifdef PX_SANITIZED
@@ -155,10 +154,7 @@ ensure_started(Server *server)
 static guint
 most_threads(void)
 {
-    struct rlimit address_space = { .rlim_cur = RLIM_INFINITY };
-
-    getrlimit(RLIMIT_AS, &address_space);
-    return (guint)MIN(address_space.rlim_cur / 4 / STACK_BYTES, G_MAXUINT);
+    return (guint)MIN((size_t)px_address_space_limit() / 4 / STACK_BYTES, G_MAXUINT);
 }
 
 /* Starts free servers until there are `wanted`, and returns how many there are. */
